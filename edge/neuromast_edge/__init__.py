@@ -1,0 +1,1 @@
+"""What runs on the vehicle: kernels, the model file, engines and readers."""

@@ -1,0 +1,70 @@
+"""From recorded values, in counts or volts, to the int16 that kernels take."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neuromast_edge.errors import NeuromastError
+
+# Input whose values are this many times larger or smaller than in training is in another unit.
+_OTHER_UNIT = 100
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """count = (value - offset) * gain, rounded to the nearest and held within int16."""
+
+    offset: float
+    gain: float  # a power of two, so that the product is exact at any float width
+    whole: bool  # whether the training values were whole numbers
+    magnitude: float  # the largest of them, without its sign
+
+    @property
+    def is_identity(self) -> bool:
+        return self.offset == 0 and self.gain == 1
+
+    def admit(self, values: NDArray[Any]) -> None:
+        """Raise if the first rows are counts and training had volts, or the other way round."""
+        if not len(values) or (self.whole and values.dtype.kind != "f"):
+            return
+        head = values[:16]
+        if not self.whole and (values.dtype.kind != "f" or len(head) > 1):
+            largest = max(float(head.max()), -float(head.min()))
+            unlike = _OTHER_UNIT * self.magnitude < largest < np.inf
+        else:
+            # A single empty trigger can be as small as this, so it takes several rows to tell.
+            largest = max(float(head.max()), -float(head.min())) if len(head) > 1 else np.inf
+            unlike = self.whole and largest < self.magnitude / _OTHER_UNIT and (head % 1).any()
+        if unlike:
+            raise NeuromastError(
+                f"values reach {largest:.4g}, but the model was trained on "
+                f"{'counts' if self.whole else 'values'} that reach {self.magnitude:.4g}.\n"
+                "Convert them to the unit of the training recordings, or train again."
+            )
+
+    def counts(self, values: NDArray[Any], first_row: int = 0) -> NDArray[np.int16]:
+        """Return rows of values as contiguous counts."""
+        if self.is_identity and np.can_cast(values.dtype, np.int16):
+            return np.ascontiguousarray(values, np.int16)
+        if self.is_identity and values.dtype == np.uint16:
+            return np.minimum(values, 32767, order="C").view(np.int16)
+        refuse_gaps(values, first_row)
+        if self.offset or values.dtype not in (np.float32, np.float64):
+            values = np.subtract(values, self.offset, dtype=np.float64)
+        limited: NDArray[Any] = values.clip(-32768 / self.gain, 32767 / self.gain)
+        if self.gain != 1:
+            limited *= self.gain
+        return np.rint(limited, out=limited).astype(np.int16, order="C")
+
+
+def refuse_gaps(values: NDArray[Any], first_row: int = 0) -> None:
+    """Raise if rows of values hold a NaN or an infinity."""
+    if values.dtype.kind == "f" and not np.isfinite(values).all():
+        row, column = divmod(int(np.isfinite(values).argmin()), values.shape[1])
+        found = "NaN" if np.isnan(values[row, column]) else "infinite"
+        raise NeuromastError(
+            f"sample {column} of row {first_row + row} is {found} (counting from 0).\n"
+            "Remove that row, or fill in the value."
+        )

@@ -1,0 +1,1 @@
+"""From a float network to what runs: the quantiser, the translator and the native build."""

@@ -1,0 +1,1 @@
+"""Data sets, learners, model selection and evaluation."""
