@@ -88,7 +88,9 @@ def train(
     from neuromast_train.dataset import as_dataset
 
     options = training.Options(recipe, learner, seed, background)
-    return Model(native_engine(training.train(task, as_dataset(data), options, progress, **instrument)))
+    return Model(
+        native_engine(training.train(task, as_dataset(data), options, progress, **instrument))
+    )
 
 
 def simulate(task: str, folder: File, *, seed: int = 0, **settings: Any) -> list[Path]:

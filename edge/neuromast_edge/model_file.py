@@ -8,6 +8,7 @@ from pathlib import Path
 from neuromast_edge.errors import NeuromastError, require
 from neuromast_edge.files import write_atomically
 from neuromast_edge.model import Model
+from neuromast_edge.readers import READERS
 from neuromast_edge.records import from_data, to_data
 from neuromast_edge.tasks import TASKS
 from neuromast_edge.validation import validate
@@ -47,7 +48,9 @@ def decode(content: bytes) -> Model:
     try:
         return _parse(content[_HEADER.size : end])
     except (ValueError, TypeError, KeyError, RecursionError) as error:
-        cause = str(error).splitlines()[0].rstrip(".") if type(error) is NeuromastError else repr(error)
+        cause = (
+            str(error).splitlines()[0].rstrip(".") if type(error) is NeuromastError else repr(error)
+        )
         raise NeuromastError(f"the model is not valid: {cause}") from error
 
 
@@ -81,6 +84,16 @@ def read_model(path: Path) -> Model:
         raise NeuromastError(f"{path}: {error}.\nCopy the model again, or train anew.") from error
 
 
+def require_replaceable(path: Path) -> None:
+    """Raise if `path` holds something other than a model, such as a recording named by mistake."""
+    require(not path.is_dir(), f"{path}: this is a folder.\nName a file, as in {path / 'wake.nm'}.")
+    require(
+        not path.exists() or (path.is_file() and path.suffix.lower() not in READERS),
+        f"{path}: a model must not replace this.\nChoose another name, such as wake.nm.",
+    )
+
+
 def write_model(model: Model, path: Path) -> None:
     """Write a model file, leaving an earlier one whole on failure."""
+    require_replaceable(path)
     write_atomically(path, encode(model))

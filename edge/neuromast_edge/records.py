@@ -10,12 +10,12 @@ from neuromast_edge.errors import NeuromastError, require
 from neuromast_edge.kernels.buffers import table
 
 Record = TypeVar("Record")
+_type_hints = cache(typing.get_type_hints)
 
 
-@cache
 def hints(subject: Any) -> dict[str, Any]:
     """Return the types of a record's fields, or of a kernel's parameters and result."""
-    return typing.get_type_hints(subject, include_extras=True)
+    return _type_hints(subject, include_extras=True)
 
 
 def buffer_code(kind: Any) -> str | None:

@@ -24,7 +24,9 @@ class Legend:
     def figures(self, rows: NDArray[np.int32]) -> dict[str, NDArray[np.float64]]:
         """Return the task's figures. The background class is no target, so it has none."""
         model = self.model
-        figures = TASKS[model.task].figures(model.instrument, rows[:, MEASURES : model.scores_column])
+        figures = TASKS[model.task].figures(
+            model.instrument, rows[:, MEASURES : model.scores_column]
+        )
         if model.background is not None:
             for values in figures.values():
                 values[rows[:, LABEL] == model.classes.index(model.background)] = np.nan
@@ -98,6 +100,15 @@ class Results:
     def figures(self) -> dict[str, NDArray[np.float64]]:
         """The task's figures by name; NaN where there is no target."""
         return self._legend.figures(self.rows)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The names that the label and best columns of `rows` index."""
+        return self._legend.names
+
+    def part(self, start: int, stop: int) -> "Results":
+        """Return some consecutive results."""
+        return Results(self._legend, self.rows[start:stop])
 
     def __len__(self) -> int:
         return len(self.rows)

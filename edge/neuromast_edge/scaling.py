@@ -49,14 +49,14 @@ class Scaling:
         if self.is_identity and np.can_cast(values.dtype, np.int16):
             return np.ascontiguousarray(values, np.int16)
         if self.is_identity and values.dtype == np.uint16:
-            return np.minimum(values, 32767, order="C").view(np.int16)
+            return np.asarray(np.minimum(values, 32767, order="C").view(np.int16))
         refuse_gaps(values, first_row)
         if self.offset or values.dtype not in (np.float32, np.float64):
             values = np.subtract(values, self.offset, dtype=np.float64)
         limited: NDArray[Any] = values.clip(-32768 / self.gain, 32767 / self.gain)
         if self.gain != 1:
             limited *= self.gain
-        return np.rint(limited, out=limited).astype(np.int16, order="C")
+        return np.ascontiguousarray(np.rint(limited, out=limited), np.int16)
 
 
 def refuse_gaps(values: NDArray[Any], first_row: int = 0) -> None:

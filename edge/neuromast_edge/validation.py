@@ -47,7 +47,10 @@ def validate(model: Model) -> None:
         "its self-test does not match",
     )
     require(
-        [(len(layer.biases), len(layer.weights), {*map(len, layer.weights)}) for layer in model.float_network]
+        [
+            (len(layer.biases), len(layer.weights), {*map(len, layer.weights)})
+            for layer in model.float_network
+        ]
         == [(layer.outputs, layer.outputs, {layer.inputs}) for layer in network.layers],
         "its float network does not match",
     )

@@ -60,7 +60,9 @@ def compile_library(source: str, target_flags: Sequence[str]) -> bytes:
 
 def host_library(source: str) -> Path:
     """Return the path of `source` built for this computer, building it on first use."""
-    key = hashlib.sha256("\0".join([source, sys.platform, platform.machine(), *_host_flags()]).encode())
+    key = hashlib.sha256(
+        "\0".join([source, sys.platform, platform.machine(), *_host_flags()]).encode()
+    )
     path = cache_folder() / f"{key.hexdigest()[:32]}.so"
     if not path.exists():
         write_atomically(path, compile_library(source, _host_flags()))
@@ -74,7 +76,11 @@ def _host_flags() -> tuple[str, ...]:
     has_avx2 = {"AVX2", "X86_V3"} & {*simd.get("baseline", []), *simd.get("found", [])}
     processor = "-mcpu=x86_64_v3" if has_avx2 else "-mcpu=baseline"
     # Linking libc would add seconds to the first build; Python's own supplies memcpy and memset.
-    return (processor, "-nostdlib", "-ffreestanding", "-fbuiltin") if sys.platform == "linux" else (processor,)
+    return (
+        (processor, "-nostdlib", "-ffreestanding", "-fbuiltin")
+        if sys.platform == "linux"
+        else (processor,)
+    )
 
 
 def _zig() -> str:

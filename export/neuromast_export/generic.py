@@ -50,11 +50,15 @@ def rows_source(function: Function) -> str:
             arguments.append(f"{name} + row_ * {name}_stride")
         else:
             constant = "" if is_mutable(kind) else "const "
-            parameters.append(f"int32_t {name}" if kind is int else f"{constant}{kind.__name__} *{name}")
+            parameters.append(
+                f"int32_t {name}" if kind is int else f"{constant}{kind.__name__} *{name}"
+            )
             arguments.append(name)
     call = f"{'returned_[row_] = ' * kernel.returns}{kernel.name}({', '.join(arguments)});"
     loop = f"for (int64_t row_ = 0; row_ < rows_; row_++) {call}"
-    return f"#define UNROLL\n{c_source([function])}\nvoid rows({', '.join(parameters)}) {{ {loop} }}\n"
+    return (
+        f"#define UNROLL\n{c_source([function])}\nvoid rows({', '.join(parameters)}) {{ {loop} }}\n"
+    )
 
 
 @cache
@@ -67,7 +71,10 @@ def _structure(kind: Any) -> Any:
     fields: list[tuple[str, Any]] = []
     for name, hint in hints(kind).items():
         if element := element_type(hint):
-            fields += [(name, ctypes.POINTER(_structure(element))), (f"{name}_count", ctypes.c_int32)]
+            fields += [
+                (name, ctypes.POINTER(_structure(element))),
+                (f"{name}_count", ctypes.c_int32),
+            ]
         elif buffer_code(hint):
             fields.append((name, ctypes.c_void_p))
         else:
@@ -77,8 +84,9 @@ def _structure(kind: Any) -> Any:
 
 def _marshal(record: Any) -> Any:
     """Return a C struct that points into the record's buffers."""
+    kind: Any = type(record)
     members: list[Any] = []
-    for name, hint in hints(type(record)).items():
+    for name, hint in hints(kind).items():
         value = getattr(record, name)
         if element := element_type(hint):
             members += [(_structure(element) * len(value))(*map(_marshal, value)), len(value)]
@@ -86,4 +94,4 @@ def _marshal(record: Any) -> Any:
             members.append(np.asarray(value).ctypes.data)
         else:
             members.append(value if hint is int else _marshal(value))
-    return _structure(type(record))(*members)
+    return _structure(kind)(*members)

@@ -67,7 +67,7 @@ def join(layers: Sequence[Layer]) -> Network:
 def quantise(layers: Sequence[Affine], inputs: Counts, input_bits: int) -> list[Layer]:
     """Quantise layers in turn, each on the integer outputs of those before it."""
     done = []
-    exact = inputs * 2.0**-input_bits
+    exact = np.ldexp(inputs, -input_bits, dtype=np.float64)
     for layer in layers:
         sums = exact @ layer.weights.T + layer.biases
         done.append(_quantise_layer(layer, inputs, input_bits, sums))
@@ -110,7 +110,9 @@ def _fraction_bits(layer: Affine, input_bits: int, sums: Floats) -> int:
     if layer.activation in _CURVES:
         return activations.CURVE_INPUT_BITS
     by_range = math.log2(_USUAL_LARGEST / max(np.abs(sums).max(), 1e-9))
-    by_shift = math.log2(MAX_WEIGHT / max(np.abs(layer.weights).max(), 1e-9)) + input_bits - MIN_SHIFT
+    by_shift = (
+        math.log2(MAX_WEIGHT / max(np.abs(layer.weights).max(), 1e-9)) + input_bits - MIN_SHIFT
+    )
     return max(min(math.floor(min(by_range, by_shift) + 1e-9), 14), -30)
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import signal
 
-from neuromast_edge.tasks.echo import LIGHT_M_S, WATER_INDEX
+from neuromast_edge.errors import require
+from neuromast_edge.tasks.echo import LIGHT_M_S, MAX_SAMPLES, MIN_SAMPLES, WATER_INDEX
 
 Floats = NDArray[np.float64]
 
@@ -16,6 +17,12 @@ _OVERSAMPLING = 4
 _BUBBLE_BACKSCATTER = 233.0  # 1/m/sr per unit void fraction (Churnside 2010)
 _IONISATION_RATIO = 0.03  # of a silicon APD
 _BLOCK = 1 << 20  # fine samples computed at a time
+
+
+def _within(record: object, **limits: tuple[float, float]) -> None:
+    for name, (low, high) in limits.items():
+        value = getattr(record, name)
+        require(low <= value <= high, f"{name} cannot be {value}.\nUse {low:g} to {high:g}.")
 
 
 @dataclass(frozen=True)
@@ -74,6 +81,10 @@ class Lidar:
     empty_share: float = 0.04  # triggers without a pulse
     shots_a_second: float = 10.0
 
+    def __post_init__(self) -> None:
+        _within(self, samples=(MIN_SAMPLES, MAX_SAMPLES), bits=(4, 16), empty_share=(0, 1))
+        _within(self, sample_interval_s=(1e-12, 1e-6), energy=(0, 1e6), offset_counts=(-1e5, 1e5))
+
     @property
     def metres_a_sample(self) -> float:
         return self.sample_interval_s * LIGHT_M_S / (2 * WATER_INDEX)
@@ -100,6 +111,10 @@ class Scene:
     reflectance: float | None = None  # 1/sr of a hard target, in place of the usual one
     sunlight_counts: float = 0.0
     ringing_counts: float = 0.0  # a burst of interference, at a random time in each shot
+
+    def __post_init__(self) -> None:
+        _within(self, range_m=(0, 1e4), void_fraction=(0, 1), miss_share=(0, 1))
+        _within(self, sunlight_counts=(0, 1e5), ringing_counts=(0, 1e5))
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,9 @@ def unseen(kind: str, lidar: Lidar, rng: np.random.Generator) -> Scene:
     scene = Scene(Target(kind), range_m=rng.uniform(1.2, 7))
     if kind == "wall" and rng.random() < 0.5:
         # Water hides any real wall past 10 m or so. These stand in for echoes late in the record.
-        far_m = rng.uniform(7, (lidar.samples - lidar.range_zero_sample - 8) * lidar.metres_a_sample)
+        far_m = rng.uniform(
+            7, (lidar.samples - lidar.range_zero_sample - 8) * lidar.metres_a_sample
+        )
         loss = (far_m / 7) ** 2 * np.exp(2 * scene.water.attenuation * (far_m - 7))
         return replace(scene, range_m=far_m, reflectance=0.1 * loss * rng.uniform(1, 8))
     return scene

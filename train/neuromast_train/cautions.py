@@ -16,8 +16,8 @@ def cautions(samples: Samples, folds: Folds, classes: Sequence[str], item: str) 
     """Yield a sentence or two for each doubt about scoring these samples on these folds."""
     if folds.cut:
         yield (
-            f"There is only one recording or group of {', '.join(classes[c] for c in folds.cut)}, so "
-            "it was tested on other stretches of itself. New recordings may score much lower. "
+            f"There is only one recording or group of {', '.join(classes[c] for c in folds.cut)}, "
+            "so each was tested on other stretches of itself. New recordings may score much lower. "
             "Record each class several times."
         )
     sizes = np.bincount(samples.labels, minlength=len(classes))

@@ -67,7 +67,7 @@ class Fitted:
             signals = layer(signals)
         decision = self.classifier.decision
         if decision.rule == HIGHEST_SCORE:
-            return np.asarray(decision.owners, np.intp)[signals.argmax(1)]
+            return np.asarray(np.take(decision.owners, signals.argmax(1)), np.intp)
         scores = signals * 2.0 ** self.classifier.network.layers[-1].fraction_bits
         targets = np.reshape(decision.targets, (decision.classes, -1))
         nearest: Indices = np.abs(scores[:, None] - targets).max(2).argmin(1)

@@ -30,7 +30,7 @@ class Entry:
         """Return a digest of the values, whatever type and format they were saved in."""
         digest, values = hashlib.sha256(), self.recording.values
         for start in range(0, len(values), 1024):
-            digest.update(np.ascontiguousarray(values[start : start + 1024], "<f4"))
+            digest.update(np.ascontiguousarray(values[start : start + 1024], "<f4").data)
         return digest.hexdigest()
 
 
@@ -77,7 +77,8 @@ def _refuse_splits(folder: Path, files: list[Path]) -> None:
     top = {file.parts[0].lower(): file.parts[0] for file in files}
     if "train" in top and top.keys() & {"test", "val", "valid", "validation"}:
         raise NeuromastError(
-            f"{folder}: its folders are splits, not classes.\nName one, as in {folder / top['train']}."
+            f"{folder}: its folders are splits, not classes.\n"
+            f"Name one, as in {folder / top['train']}."
         )
 
 

@@ -30,7 +30,9 @@ def with_reach(classifier: Classifier, features: Counts, labels: Indices) -> Cla
     used = components[:, :MAX_COMPONENTS]
     # Going by `best` keeps shots that missed their target out of that target's class.
     members = [
-        chosen if (chosen := results[:, BEST] == label).sum() >= _FEW else chosen | (labels == label)
+        chosen
+        if (chosen := results[:, BEST] == label).sum() >= _FEW
+        else chosen | (labels == label)
         for label in range(classifier.decision.classes)
     ]
     least = _LEAST_SPREAD * used.std(0) + 1
@@ -39,7 +41,9 @@ def with_reach(classifier: Classifier, features: Counts, labels: Indices) -> Cla
     sharpness = np.rint(16 * 4096 / spreads).clip(1, MAX_FACTOR_Q12)
     decision = replace(
         classifier.decision,
-        min_confidence=min(int(np.quantile(results[:, CONFIDENCE], _CLOSE_SHARE)), _CLOSE_CONFIDENCE),
+        min_confidence=min(
+            int(np.quantile(results[:, CONFIDENCE], _CLOSE_SHARE)), _CLOSE_CONFIDENCE
+        ),
         components=used.shape[1],
         centres=table("h", np.rint(centres).astype(int).ravel().tolist()),
         sharpness_q12=table("h", sharpness.astype(int).ravel().tolist()),

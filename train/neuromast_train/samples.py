@@ -37,7 +37,9 @@ class Samples:
         if len(self) > limit:
             quota = next(q for q in range(limit, 0, -1) if np.minimum(sizes, q).sum() <= limit)
         kept = [
-            np.flatnonzero(self.labels == label)[np.arange(min(size, quota)) * size // min(size, quota)]
+            np.flatnonzero(self.labels == label)[
+                np.arange(min(size, quota)) * size // min(size, quota)
+            ]
             for label, size in enumerate(sizes)
             if size
         ]

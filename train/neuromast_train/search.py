@@ -17,9 +17,11 @@ from neuromast_train.compiled import Rows, classify, describe, teachable
 from neuromast_train.recipe import Plan, Recipe
 from neuromast_train.samples import Indices
 
-# A rival must lower the loss by this much plus so many standard errors, or chance would choose.
-_USUAL_BAR = (0.003, 0.5)
-_RISKY_BAR = (0.01, 1.0)
+# A rival must lower the loss by a margin, and by more where its lead is uncertain.
+_USUAL_MARGIN = 0.003
+_RISKY_MARGIN = 0.01
+_TYPICAL_LEAD = 0.005  # between plans that truly differ
+_SURE_ERRORS = 2.5  # standard errors
 _MAX_EPOCHS = 400  # enough to rank rivals
 
 
@@ -30,7 +32,9 @@ class _Features:
     exams: list[tuple[Counts, Rows]]
 
 
-def search(recipe: Recipe, front_end: FrontEnd, folds: Indices, progress: Callable[[int, int], None]) -> Plan:
+def search(
+    recipe: Recipe, front_end: FrontEnd, folds: Indices, progress: Callable[[int, int], None]
+) -> Plan:
     """Return the best plan. `folds` has each sample's fold; `progress` hears of each stage."""
     judge = _Judge(recipe, front_end, folds)
     plan = recipe.start()
@@ -38,8 +42,7 @@ def search(recipe: Recipe, front_end: FrontEnd, folds: Indices, progress: Callab
     for done, stage in enumerate(stages):
         progress(done, len(stages))
         rivals = [rival for rival in stage.rivals(plan) if rival != plan]
-        bar = _RISKY_BAR if stage.risky else _USUAL_BAR
-        leads = judge.leads(plan, rivals, *bar)
+        leads = judge.leads(plan, rivals, _RISKY_MARGIN if stage.risky else _USUAL_MARGIN)
         if rivals and max(leads) > 0:
             plan = rivals[int(np.argmax(leads))]
     progress(len(stages), len(stages))
@@ -55,7 +58,7 @@ class _Judge:
         self.features = lru_cache(8)(self._features)
         self.losses: dict[Plan, Floats] = {}
 
-    def leads(self, plan: Plan, rivals: list[Plan], margin: float, errors: float) -> list[float]:
+    def leads(self, plan: Plan, rivals: list[Plan], margin: float) -> list[float]:
         """Return by how much each rival clears the bar."""
         new = [p for p in dict.fromkeys([plan, *rivals]) if rivals and p not in self.losses]
         for candidate in new:
@@ -69,7 +72,9 @@ class _Judge:
         for rival in rivals:
             gains = self.losses[plan] - self.losses[rival]
             gain = self.shares @ gains
-            leads.append(float(gain - margin - errors * np.linalg.norm(self.shares * (gains - gain))))
+            error = np.linalg.norm(self.shares * (gains - gain))
+            doubt = min(margin * (error / _TYPICAL_LEAD) ** 2, _SURE_ERRORS * error)
+            leads.append(float(gain - margin - doubt))
         return leads
 
     def _features(self, conditioning: Any) -> _Features:

@@ -155,7 +155,9 @@ class _Trainer:
         for candidate in jobs:
             candidates.append(candidate)
             progress("Scoring and fitting", len(candidates), len(masks) + 1)
-        runs = [c.run(self.samples.counts[held]) for c, held in zip(candidates, masks, strict=False)]
+        runs = [
+            c.run(self.samples.counts[held]) for c, held in zip(candidates, masks, strict=False)
+        ]
         order = np.argsort(np.argsort(folds.of, kind="stable"))
         results, float_best = (np.concatenate(parts)[order] for parts in zip(*runs, strict=True))
         return candidates[-1], results, float_best
@@ -174,7 +176,9 @@ def _self_test(candidate: Candidate, samples: Samples) -> SelfTest:
     counts = samples.counts[np.linspace(0, len(samples) - 1, _SELF_TESTS).astype(int)]
     front_end, pipeline = candidate.front_end, candidate.pipeline
     sizes, classifier = front_end.sizes(pipeline.front), pipeline.classifier
-    results = np.zeros((len(counts), MEASURES + sizes.measures + classifier.decision.outputs), np.int32)
+    results = np.zeros(
+        (len(counts), MEASURES + sizes.measures + classifier.decision.outputs), np.int32
+    )
     for inputs, result in zip(counts, results, strict=True):
         front_end.step(pipeline, sizes.new_state(classifier.network), inputs.data, result.data)
     return SelfTest(table("h", counts.ravel().tolist()), table("i", results.ravel().tolist()))

@@ -100,7 +100,7 @@ def slack_q4(window: Window, shot: Int16s, baseline: int, extremes: Int16s) -> i
 
 
 def condition(window: Window, shot: Int16s, notes: Int16s, bins: Int16s, result: Int32s) -> int:
-    """Write the bins and notes, mark a shot that is empty or blinded, and return the window's start."""
+    """Write the bins and notes, mark an empty or blinded shot, and return the first position."""
     trace = window.trace
     baseline = baseline_q4(trace, shot)
     slack = slack_q4(window, shot, baseline, notes)
@@ -114,7 +114,9 @@ def condition(window: Window, shot: Int16s, notes: Int16s, bins: Int16s, result:
             verdict = UNKNOWN
         gain = first if window.divisor == FIRST_RETURN else gain
         if window.align == 1:
-            start_q4 += leading_edge_q4(trace, shot, baseline, crossing, first >> 1) - window.edge_q4
+            start_q4 += (
+                leading_edge_q4(trace, shot, baseline, crossing, first >> 1) - window.edge_q4
+            )
 
     begin = clamp(start_q4 >> 4, 0, trace.samples)
     end = clamp((start_q4 >> 4) + (window.bins << window.bin_shift), 0, trace.samples)

@@ -41,7 +41,7 @@ def read_npz(path: Path) -> Recording:
     with _numpy_errors(), path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
         require(
             archive.zip and sum(i.file_size for i in archive.zip.infolist()) <= MAX_UNPACKED_BYTES,
-            f"it unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB.\nSave it as .npy, or split it.",
+            f"it unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB.\nSplit it, or use .npy.",
         )
         arrays = {name.lower(): np.asarray(archive[name]) for name in archive.files}
     values = as_rows(_shots(arrays))[0]

@@ -41,7 +41,9 @@ def read_delimited(path: Path) -> Recording:
     start = next((i for i, (_, text) in enumerate(lines) if _is_data(text, separator)), None)
     require(start is not None, "it has no row of numbers.\nSave one shot a row, numbers only.")
     lines = lines[start:]
-    indexed = _cells(lines[0][1], separator)[0] == "" and _is_axis(_cells(lines[0][1], separator)[1:])
+    indexed = _cells(lines[0][1], separator)[0] == "" and _is_axis(
+        _cells(lines[0][1], separator)[1:]
+    )
     if indexed or _is_axis(_cells(lines[0][1], separator)):
         lines = lines[1:]  # a header of sample numbers or times
         require(lines, "it holds no samples.\nRecord it again, or remove it.")
@@ -68,7 +70,9 @@ def _separator(text: str) -> str | None:
 def _cells(text: str, separator: str | None) -> list[str]:
     if separator is None:
         return text.split()
-    row = next(csv.reader([text.rstrip(separator + " ")], delimiter=separator, skipinitialspace=True))
+    row = next(
+        csv.reader([text.rstrip(separator + " ")], delimiter=separator, skipinitialspace=True)
+    )
     return [cell.strip() for cell in row]
 
 

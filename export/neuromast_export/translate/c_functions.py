@@ -41,10 +41,11 @@ class _Writer:
             self.declaration(kind, name, "restrict " if isinstance(kind, Buffer) else "")
             for name, kind in kernel.parameters.items()
         )
+        result = "int32_t" if kernel.returns else "void"
         body = self.block(kernel.tree.body[1:] if summary else kernel.tree.body)
         return "\n".join([
             *([comment(summary)] if summary else []),
-            f"KERNEL {'int32_t' if kernel.returns else 'void'} {kernel.name}({parameters or 'void'})",
+            f"KERNEL {result} {kernel.name}({parameters or 'void'})",
             "{", *lowering.splitlines(), *body, "}",
         ])  # fmt: skip
 

@@ -22,12 +22,15 @@ def c_source(roots: Sequence[Function], state: Any = None) -> str:
         *((kind.__name__, kind) for kind in records),
         *constants,
     ])  # fmt: skip
+    tables = {name: value for name, value in constants if isinstance(value, memoryview)}
     sizes = _mutable_records(state)
-    integers = [f"    {name} = {value}," for name, value in dict(constants).items() if type(value) is int]
+    integers = [
+        f"    {name} = {value}," for name, value in dict(constants).items() if type(value) is int
+    ]
     return "\n\n".join([
         (_LOWERINGS / "prelude.h").read_text("utf-8").strip(),
         *(["\n".join(["enum {", *integers, "};"])] if integers else []),
-        *(c_table(name, value) for name, value in dict(constants).items() if not isinstance(value, int)),
+        *(c_table(name, value) for name, value in tables.items()),
         *(c_struct(kind, sizes.get(kind)) for kind in records),
         *(c_function(kernel, _lowering(kernel)) for kernel in kernels),
     ]) + "\n"  # fmt: skip

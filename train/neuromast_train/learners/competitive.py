@@ -74,7 +74,9 @@ class CompetitiveClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
         self.classes_, labels = np.unique(y, return_inverse=True)
         neurons = self.neurons_per_class * len(self.classes_)
         rng = check_random_state(self.random_state)
-        self.prototypes_ = self_organise(X, neurons, self.rate, self.max_epochs, self.batch_size, rng)
+        self.prototypes_ = self_organise(
+            X, neurons, self.rate, self.max_epochs, self.batch_size, rng
+        )
         winners, distances = pairwise_distances_argmin_min(X, self.prototypes_)
         votes = np.zeros((len(self.prototypes_), len(self.classes_)))
         np.add.at(votes, (winners, labels), compute_sample_weight(self.class_weight, y))
@@ -86,5 +88,7 @@ class CompetitiveClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
         """Return the class of the nearest prototype."""
         check_is_fitted(self)
         X = validate_data(self, X, reset=False, dtype=np.float64)
-        classes: Array = self.classes_[self.owners_[pairwise_distances_argmin_min(X, self.prototypes_)[0]]]
+        classes: Array = self.classes_[
+            self.owners_[pairwise_distances_argmin_min(X, self.prototypes_)[0]]
+        ]
         return classes

@@ -48,6 +48,10 @@ class AutoRecipe(Recipe):
         learner = self.brief.learner
         design = Design(learner, 12, 16, epochs=400 if learner == "bp" else 150, decay=1e-3)
         plan = Plan(Conditioning(), design)
+        if self.survey.photons:
+            # Single photons make a ragged edge and a poor divisor, and each one of them counts.
+            plan = plan.conditioned(align=False, divisor=FIXED, knee=UNIT // 64, coarseness=1)
+            return plan.conditioned(vary=False).designed(components=16, decay=4e-3)
         if self.survey.steady:
             return plan
         # With no first pulse to go by, the samples are just features, of unknown importance.
@@ -61,7 +65,7 @@ class AutoRecipe(Recipe):
             Stage(_other_references, risky=steady),
             Stage(lambda p: [p.conditioned(vary=False)], risky=True),
             Stage(lambda p: [p.conditioned(knee=k) for k in (UNIT // 64, UNIT // 8, NO_KNEE)]),
-            Stage(lambda p: [p.conditioned(coarseness=c) for c in (1, 2)]),
+            Stage(lambda p: [p.conditioned(coarseness=c) for c in (0, 1, 2)]),
             Stage(lambda p: [p.conditioned(patch=n) for n in (0, PATCH, 2 * PATCH)]),
             Stage(_without_drift, risky=True),
             Stage(lambda p: [p.designed(standardise=not p.design.standardise)]),
@@ -89,7 +93,9 @@ class AutoRecipe(Recipe):
         rng = np.random.default_rng([self.brief.seed, 1])
         return [self.samples.counts, drifted(self.survey, self.samples.counts, rng)]
 
-    def guard(self, conditioning: Conditioning, front: Front, fitted: Fitted) -> tuple[Front, Classifier]:
+    def guard(
+        self, conditioning: Conditioning, front: Front, fitted: Fitted
+    ) -> tuple[Front, Classifier]:
         tolerant = conditioning.drift or conditioning.divisor != FIXED
         familiar = self._redrawn(tolerant, _FAMILIAR_EXTENT * conditioning.vary)
         features = describe(TASK.front_ends["auto"], front, familiar.counts)[0]
@@ -114,7 +120,9 @@ class AutoRecipe(Recipe):
             copies = self.samples[copied]
             counts = copies.counts
             if extent:
-                counts = varied(self.survey, copies, leading_edges(self.survey, counts), extent, rng)
+                counts = varied(
+                    self.survey, copies, leading_edges(self.survey, counts), extent, rng
+                )
             if drift:
                 counts = drifted(self.survey, counts, rng)
             self._lessons[drift, extent] = Lessons(
@@ -128,7 +136,9 @@ def _other_references(plan: Plan) -> list[Plan]:
     """Return the other marks to align on and divide by."""
     marks = [(True, FIRST_RETURN), (True, PEAK), (True, FIXED), (False, PEAK), (False, FIXED)]
     return [
-        plan.conditioned(align=align, divisor=divisor, drift=plan.conditioning.drift or divisor == FIXED)
+        plan.conditioned(
+            align=align, divisor=divisor, drift=plan.conditioning.drift or divisor == FIXED
+        )
         for align, divisor in marks
     ]
 

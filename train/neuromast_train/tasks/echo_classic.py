@@ -70,7 +70,9 @@ class ClassicRecipe(Recipe):
             threshold=math.ceil(0.05 * peaks[valid].max()),
         )
 
-    def guard(self, conditioning: Published, front: Front, fitted: Fitted) -> tuple[Front, Classifier]:
+    def guard(
+        self, conditioning: Published, front: Front, fitted: Fitted
+    ) -> tuple[Front, Classifier]:
         decision = fitted.classifier.decision
         if decision.rule == NEAREST_TARGET:
             decision = replace(decision, min_confidence=_MIN_CONFIDENCE)

@@ -10,11 +10,14 @@ from neuromast_train.tasks.echo_survey import Survey, baselines_of
 
 Floats = NDArray[np.float32]
 
-_ENERGY = (0.4, 2.0)  # times that of training
+_ENERGY = (0.3, 2.0)  # times that of training
 _OFFSET = 0.1  # of the usual peak, either way
 _RANGE = 0.45  # of the target's distance behind the leading edge, either way
 _STRENGTH = 2.5  # of the target, as a factor either way
 _CLARITY = (0.1, 2.0)  # factors on the light that comes back from the target's range
+_CLEAR = 6  # standard deviations of the noise, above which a shot has a target
+_VISIBLE = 16  # and below which a target is not weakened
+_CLIPPED = 0.45  # the most of its peak that a shot loses to the top of the digitiser's range
 
 
 def drifted(survey: Survey, counts: Counts, rng: np.random.Generator) -> Counts:
@@ -50,16 +53,23 @@ def varied(
     excess = (heights - water) * (behind > trace.rise - 1)
     distance = _target_distance(excess, behind, samples)
     moved = distance * (1 + extent * _RANGE * rng.uniform(-1, 1, (count, 1)))
-    strength = _log_uniform(1 / _STRENGTH, _STRENGTH, count, rng) ** extent * (distance / moved) ** 2
-    # Turbid water dims the target on the way, and also outshines it with a stronger first return.
-    clarity = _log_uniform(*_CLARITY, count, rng) ** extent
-    strength *= clarity
     # Noise stays where it is, so that it does not grow with the target.
-    target = np.maximum(excess - 2 * survey.noise, 0)
-    heights += _delayed(target, moved - distance) * strength - target
-    heights += np.maximum(heights - 2 * survey.noise, 0) * (
-        clarity ** (behind / distance).clip(0, 2) - 1
-    )
+    near_peak = np.abs(np.arange(end - begin) - excess.argmax(1)[:, None]) <= 1.5 * survey.pulse
+    is_there = excess.max(1, keepdims=True) > _CLEAR * survey.noise
+    target = np.maximum(excess - survey.noise, 0) * near_peak * is_there
+    clarity = _log_uniform(*_CLARITY, count, rng) ** extent
+    fading = clarity ** ((behind - trace.rise / 2) / distance).clip(-0.6, 2)
+    # Turbid water dims the target on the way, and also outshines it with a stronger first return.
+    strength = _log_uniform(1 / _STRENGTH, _STRENGTH, count, rng) ** extent * clarity
+    new_target = _delayed(target, moved - distance) * (distance / moved) ** 2 * strength * fading
+    # A target lost in the noise would teach that noise is a target.
+    least = np.minimum(target.max(1, keepdims=True), _VISIBLE * survey.noise)
+    new_target *= np.maximum(least / np.maximum(new_target.max(1, keepdims=True), 1e-6), 1)
+    heights += new_target - target + np.maximum(water, 0) * (fading - 1)
+    shadow = np.minimum(excess + 2 * survey.noise, 0)
+    heights += shadow * (fading * np.minimum(strength, 1) - 1)
+    rails = heights.max(1, keepdims=True) * rng.uniform(1 - _CLIPPED * extent, 3, (count, 1))
+    heights = np.minimum(heights, rails)
     counts = samples.counts.copy()
     counts[:, begin:end] = _as_counts(heights * trace.polarity + baselines)
     return counts
@@ -97,5 +107,5 @@ def _log_uniform(low: float, high: float, count: int, rng: np.random.Generator) 
     return np.exp(rng.uniform(np.log(low), np.log(high), (count, 1))).astype(np.float32)
 
 
-def _as_counts(shots: NDArray[np.floating]) -> Counts:
-    return np.rint(shots).clip(-32768, 32767).astype(np.int16)
+def _as_counts(shots: NDArray[np.number]) -> Counts:
+    return np.asarray(np.rint(shots).clip(-32768, 32767), np.int16)

@@ -11,7 +11,16 @@ from scipy.stats import trim_mean
 from neuromast_edge.kernels import echo_window
 from neuromast_edge.kernels.buffers import table
 from neuromast_edge.kernels.echo_auto import Front
-from neuromast_edge.kernels.echo_window import ABOVE, BELOW, FIRST_RETURN, FIXED, PEAK, SLACK, UNIT, Window
+from neuromast_edge.kernels.echo_window import (
+    ABOVE,
+    BELOW,
+    FIRST_RETURN,
+    FIXED,
+    PEAK,
+    SLACK,
+    UNIT,
+    Window,
+)
 from neuromast_edge.tasks.echo import MAX_BIN_SHIFT, MAX_BINS, NO_KNEE
 from neuromast_export.generic import run_rows
 from neuromast_export.quantiser import Counts
@@ -56,11 +65,12 @@ def place_window(survey: Survey, conditioning: Conditioning) -> Window:
     first, last = survey.aligned_span if conditioning.align else survey.fixed_span
     first = max(first - math.ceil(survey.pulse / 2), 0)
     last = min(last + math.ceil(survey.pulse), trace.samples - 1)
-    # Four to eight bins across a pulse lose nothing.
-    finest = math.log2(max(survey.pulse / 8, (last - first) / MAX_BINS, 1))
+    # Four to eight bins across a pulse lose nothing, and a short window needs no saving.
+    width = last - first
+    finest = math.log2(max(min(survey.pulse / 8, width / 64), width / MAX_BINS, 1))
     shift = min(math.ceil(finest) + conditioning.coarseness, MAX_BIN_SHIFT)
     shift = min(shift, int(math.log2(trace.samples - 1)))
-    bins = 8 * math.ceil(max(last - first, 1) / (8 << shift))
+    bins = 8 * math.ceil(max(width, 1) / (8 << shift))
     bins = min(bins, MAX_BINS, (trace.samples - 1) >> shift)
     return Window(
         trace=trace if conditioning.baseline else replace(trace, quiet_length=0),

@@ -91,7 +91,9 @@ def survey(samples: Samples) -> Survey:
     return Survey(
         trace=trace,
         noise=noise,
-        photons=bool(samples.counts.min() == 0 and np.mean(samples.counts == 0) > 0.5 and peak < 100),
+        photons=bool(
+            samples.counts.min() == 0 and np.mean(samples.counts == 0) > 0.5 and peak < 100
+        ),
         floor=floor,
         peak=peak,
         first_return=max(first_return, trigger),

@@ -1,0 +1,5 @@
+"""`python -m neuromast`."""
+
+from neuromast.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The command line: `main` parses, and one module carries out each command."""
