@@ -3,7 +3,7 @@
 import argparse
 from importlib import import_module
 
-NAMES = ["real", "simulated", "paper", "quantising", "speed", "training"]
+NAMES = ["real", "simulated", "paper", "quantising", "speed", "commands", "training"]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(NAMES))

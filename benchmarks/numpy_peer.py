@@ -9,7 +9,6 @@ import math
 import numpy as np
 import onnxruntime
 from numpy.lib.stride_tricks import sliding_window_view
-from onnx import TensorProto, helper, numpy_helper
 
 from neuromast_edge.kernels.decision import INVALID, UNKNOWN
 from neuromast_edge.kernels.echo_window import FIRST_RETURN, UNIT
@@ -17,7 +16,9 @@ from neuromast_edge.kernels.echo_window import FIRST_RETURN, UNIT
 F = np.float32
 
 
-def _session(model):
+def onnx_graph(model):
+    from onnx import TensorProto, helper, numpy_helper  # a deployed script would not load it
+
     nodes, constants, name = [], [], "features"
     for i, layer in enumerate(model.float_network):
         constants.append(numpy_helper.from_array(F(layer.weights).T.copy(), f"w{i}"))
@@ -30,17 +31,22 @@ def _session(model):
     )
     graph = helper.make_graph(nodes, "peer", [features], outputs, constants)
     onnx = helper.make_model(graph, ir_version=7, opset_imports=[helper.make_opsetid("", 13)])
+    return onnx.SerializeToString()
+
+
+def _session(graph):
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    return onnxruntime.InferenceSession(onnx.SerializeToString(), options), name
+    return onnxruntime.InferenceSession(graph, options)
 
 
 class _Peer:
-    def __init__(self, model):
+    def __init__(self, model, graph=None):
         self.front, self.decision = model.pipeline.front, model.classifier.decision
-        self.session, self.scores = _session(model)
+        self.session = _session(graph or onnx_graph(model))
+        self.scores = self.session.get_outputs()[1].name
         self.names = [*model.classes, "invalid", "unknown"]
-        self.name_array = np.array(self.names)
+        self.name_array = np.array(self.names, "U8")
 
     def batch(self, shots, chunk):
         parts = [self.rows(shots[at : at + chunk]) for at in range(0, len(shots), chunk)]
@@ -48,8 +54,8 @@ class _Peer:
 
 
 class ClassicPeer(_Peer):
-    def __init__(self, model):
-        super().__init__(model)
+    def __init__(self, model, graph=None):
+        super().__init__(model, graph)
         unit = 2.0 ** model.classifier.network.layers[-1].fraction_bits
         targets = np.rint(np.array(self.decision.targets) / unit).astype(int)
         self.class_at = np.argsort(targets)  # of the outputs -1, 0 and 1
@@ -93,8 +99,8 @@ class ClassicPeer(_Peer):
 class AutoPeer(_Peer):
     """For the conditioning that `auto` starts from. It leaves out the rare blinded-shot check."""
 
-    def __init__(self, model):
-        super().__init__(model)
+    def __init__(self, model, graph=None):
+        super().__init__(model, graph)
         window, decision = self.front.window, self.decision
         assert window.align and window.divisor == FIRST_RETURN and window.bin_shift == 0
         assert window.trace.polarity == 1 and window.trace.quiet_start == 0

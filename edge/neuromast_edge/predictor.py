@@ -12,7 +12,7 @@ from neuromast_edge.results import Legend, Result, Results
 from neuromast_edge.tasks import TASKS
 
 _INT16 = np.dtype(np.int16)
-_BLOCK = 1 << 18  # values scaled at a time, which bounds memory and keeps the counts in the cache
+_BLOCK = 1 << 17  # values scaled at a time, which bounds memory and keeps the counts in the cache
 
 
 class Predictor:

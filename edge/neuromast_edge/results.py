@@ -19,7 +19,8 @@ class Legend:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.names = (*model.classes, *VERDICTS)
-        self.name_array = np.array(self.names)
+        # NumPy copies items of 32 bytes much faster than those a little shorter.
+        self.name_array = np.array(self.names, f"U{max(8, *map(len, self.names))}")
 
     def figures(self, rows: NDArray[np.int32]) -> dict[str, NDArray[np.float64]]:
         """Return the task's figures. The background class is no target, so it has none."""

@@ -10,6 +10,12 @@ from neuromast_edge.errors import NeuromastError
 
 # Input whose values are this many times larger or smaller than in training is in another unit.
 _OTHER_UNIT = 100
+# Adding this to a float rounds it to a whole number, and leaves that in the float's lowest bits.
+# It takes one pass over the values where multiplying, rounding and converting take three.
+_ROUNDERS: dict[Any, tuple[float, type]] = {
+    np.dtype(np.float32): (1.5 * 2**23, np.int32),
+    np.dtype(np.float64): (1.5 * 2**52, np.int64),
+}
 
 
 @dataclass(frozen=True)
@@ -50,13 +56,14 @@ class Scaling:
             return np.ascontiguousarray(values, np.int16)
         if self.is_identity and values.dtype == np.uint16:
             return np.asarray(np.minimum(values, 32767, order="C").view(np.int16))
-        refuse_gaps(values, first_row)
-        if self.offset or values.dtype not in (np.float32, np.float64):
+        if self.offset or values.dtype not in _ROUNDERS:
             values = np.subtract(values, self.offset, dtype=np.float64)
-        limited: NDArray[Any] = values.clip(-32768 / self.gain, 32767 / self.gain)
-        if self.gain != 1:
-            limited *= self.gain
-        return np.ascontiguousarray(np.rint(limited, out=limited), np.int16)
+        low, high = -32768 / self.gain, 32767 / self.gain
+        if values.size and not low <= values.min() <= values.max() <= high:
+            refuse_gaps(values, first_row)
+            values = values.clip(low, high)
+        rounder, word = _ROUNDERS[values.dtype]
+        return np.ascontiguousarray((values + rounder / self.gain).view(word), np.int16)
 
 
 def refuse_gaps(values: NDArray[Any], first_row: int = 0) -> None:

@@ -1,5 +1,7 @@
 """Prove that a model is safe to compile: compiled kernels check no bounds."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -40,7 +42,8 @@ def validate(model: Model) -> None:
     names = {*model.classes, *VERDICTS}
     require(len(names) - 2 == len(model.classes) == decision.classes, "its classes do not match")
     require(model.background in (None, *model.classes), "its background is not a class")
-    require(2.0**-100 <= model.scaling.gain <= 2.0**100, "its input scaling is out of range")
+    mantissa, exponent = math.frexp(model.scaling.gain)
+    require(mantissa == 0.5 and abs(exponent) <= 101, "its input scaling is out of range")
     cases, rest = divmod(len(model.self_test.inputs), model.sizes.inputs)
     require(
         cases and not rest and len(model.self_test.results) == cases * model.columns,

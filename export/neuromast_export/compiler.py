@@ -74,7 +74,7 @@ def _host_flags() -> tuple[str, ...]:
     """Name the processor, so that computers which share a cache never swap libraries."""
     simd = np.show_config(mode="dicts")["SIMD Extensions"]
     has_avx2 = {"AVX2", "X86_V3"} & {*simd.get("baseline", []), *simd.get("found", [])}
-    processor = "-mcpu=x86_64_v3" if has_avx2 else "-mcpu=baseline"
+    processor = "-mcpu=x86_64_v3+fast_gather" if has_avx2 else "-mcpu=baseline"
     # Linking libc would add seconds to the first build; Python's own supplies memcpy and memset.
     return (
         (processor, "-nostdlib", "-ffreestanding", "-fbuiltin")

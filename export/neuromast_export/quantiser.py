@@ -22,7 +22,7 @@ Counts = NDArray[np.int16]
 MAX_WEIGHT = 126
 _CURVES = (activations.SIGMOID, activations.TANH)
 _USUAL_LARGEST = 8191  # of a layer's outputs in training, which leaves room for four times more
-_DAMPING = 1e-3  # keeps the least squares from leaning on directions that the inputs barely take
+_DAMPING = 1e-4  # keeps the least squares from leaning on directions that the inputs barely take
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def output_bits(layer: Layer) -> int:
 def run_layer(layer: Layer, inputs: Counts) -> Counts:
     """Return the compiled kernel's outputs for rows of inputs."""
     outputs = np.empty((len(inputs), layer.outputs), np.int16)
-    run_rows(dense, layer, inputs, np.empty(layer.outputs, np.int32), outputs)
+    run_rows(dense, layer, inputs, outputs)
     return outputs
 
 
@@ -80,11 +80,15 @@ def _quantise_layer(layer: Affine, inputs: Counts, input_bits: int, sums: Floats
     bits = _fraction_bits(layer, input_bits, sums)
     weights = layer.weights * 2.0 ** (bits - input_bits)
     mean, wanted = inputs.mean(0), sums.mean(0) * 2.0**bits
-    spread = np.atleast_2d(np.cov(inputs, rowvar=False, bias=True))
+    centred = inputs - mean
+    spread = centred.T @ centred / len(inputs)
+    inverse = np.linalg.inv(spread + (_DAMPING * spread.diagonal().mean() + 1e-9) * np.eye(len(mean)))
+    # Retune the weights to make up for the rounding in the layers before.
+    weights += ((sums * 2.0**bits).T @ centred / len(inputs) - weights @ spread) @ inverse
     largest = np.maximum(np.abs(weights).max(1), 1e-12)
     shifts = np.floor(np.log2(MAX_WEIGHT / largest) + 1e-9).clip(MIN_SHIFT, MAX_SHIFT).astype(int)
     while True:
-        grid = _round_together(weights * 2.0 ** shifts[:, None], spread)
+        grid = _round_together(weights * 2.0 ** shifts[:, None], inverse)
         # The bias makes up for the rounding at the mean input.
         biases = 2 * np.floor((wanted * 2.0**shifts - grid @ mean) / 2).astype(np.int64) + 1
         too_large = largest_sums(grid, biases, shifts) > MAX_SUM
@@ -116,10 +120,11 @@ def _fraction_bits(layer: Affine, input_bits: int, sums: Floats) -> int:
     return max(min(math.floor(min(by_range, by_shift) + 1e-9), 14), -30)
 
 
-def _round_together(weights: Floats, covariance: Floats) -> NDArray[np.int64]:
-    """Round to even numbers an input at a time, retuning the other weights to absorb each error."""
-    damping = _DAMPING * covariance.diagonal().mean() + 1e-9
-    inverse = np.linalg.inv(covariance + damping * np.eye(len(covariance)))
+def _round_together(weights: Floats, inverse: Floats) -> NDArray[np.int64]:
+    """Round to even numbers an input at a time, retuning the other weights to absorb each error.
+
+    `inverse` is that of the inputs' covariance.
+    """
     knock_on = np.linalg.cholesky((inverse + inverse.T) / 2).T
     weights = weights.copy()
     for i in range(weights.shape[1]):

@@ -1,5 +1,7 @@
 """Activations. Sigmoid and tanh equal TFLite's int16 operators at every input."""
 
+from itertools import pairwise
+
 from neuromast_edge.kernels.buffers import Int16s, table
 
 LINEAR = 0
@@ -11,7 +13,7 @@ CURVE_INPUT_BITS = 10
 CURVE_OUTPUT_BITS = 15
 
 # 32768 tanh(i / 48), measured from TFLite's outputs: the rounded formula is 1 off in 44 places.
-CURVE = table("h", (
+_POINTS = (
     0, 683, 1365, 2045, 2725, 3401, 4075, 4745, 5412, 6073, 6730, 7381, 8026, 8664, 9296, 9920,
     10536, 11144, 11743, 12334, 12915, 13487, 14049, 14601, 15143, 15675, 16196, 16707, 17207,
     17696, 18174, 18641, 19097, 19543, 19977, 20401, 20813, 21215, 21606, 21987, 22357, 22717,
@@ -32,26 +34,27 @@ CURVE = table("h", (
     32762, 32762, 32763, 32763, 32763, 32763, 32763, 32764, 32764, 32764, 32764, 32764, 32764,
     32765, 32765, 32765, 32765, 32765, 32765, 32765, 32765, 32766, 32766, 32766, 32766, 32766,
     32766, 32766, 32766, 32766, 32766, 32767,
-))  # fmt: skip
+)  # fmt: skip
+
+# Each point in the low half of a word, and the climb to the next in the high half: one load.
+CURVE = table("i", (low + ((high - low) << 16) for low, high in pairwise((*_POINTS, 32767))))
 
 
-def curve(position: int, bits: int, ceiling: int) -> int:
-    """Return CURVE at `position`, both with `bits` fraction bits, or `ceiling` past its end."""
-    index = min(position >> bits, 254)
-    low = CURVE[index]
-    between = (low << bits) + (position & ((1 << bits) - 1)) * (CURVE[index + 1] - low)
-    return between if position < (255 << bits) else ceiling << bits
+def curve(position: int, bits: int) -> int:
+    """Return the curve at `position`, both with `bits` fraction bits."""
+    point = CURVE[min(position >> bits, 255)]
+    return ((point & 65535) << bits) + (position & ((1 << bits) - 1)) * (point >> 16)
 
 
 def sigmoid_q15(x_q10: int) -> int:
     """Return 1 / (1 + exp(-x))."""
-    rise = (curve(12 * abs(x_q10), 9, 32766) + 512) >> 10
+    rise = min((curve(12 * abs(x_q10), 9) + 512) >> 10, 16383)
     return 16384 + rise if x_q10 >= 0 else 16384 - rise
 
 
 def tanh_q15(x_q10: int) -> int:
     """Return tanh(x)."""
-    rise = (curve(12 * abs(x_q10), 8, 32767) + 128) >> 8
+    rise = (curve(12 * abs(x_q10), 8) + 128) >> 8
     return rise if x_q10 >= 0 else -rise
 
 

@@ -19,7 +19,6 @@ class Classifier:
 class State:
     """Working memory, owned by the caller."""
 
-    sums: Int32s  # one layer's accumulators
     signals: Int16s  # the features, then each layer's outputs
     work: Int16s  # the front end's own
 
@@ -27,7 +26,7 @@ class State:
 def classify(classifier: Classifier, state: State, result: Int32s, scores_column: int) -> None:
     """Turn the features in `state.signals` into a verdict and scores in `result`."""
     network = classifier.network
-    infer(network, state.sums, state.signals)
+    infer(network, state.signals)
     scores = state.signals[network.scores_at :]
     decide(classifier.decision, state.signals[network.features :], scores, result)
     for i in range(classifier.decision.outputs):

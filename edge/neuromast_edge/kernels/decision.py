@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from neuromast_edge.kernels.arithmetic import clamp, first_peak
+from neuromast_edge.kernels.arithmetic import clamp
 from neuromast_edge.kernels.buffers import Int16s, Int32s
 
 # Columns of a result. A task's own measures follow these, and the network's scores come last.
@@ -48,12 +48,14 @@ def halved_q12(halvings_q8: int) -> int:
 
 def choose_highest(decision: Decision, scores: Int16s, result: Int32s) -> None:
     """Take the class of the highest score, with its share of the softmax as confidence."""
-    winner = first_peak(scores, decision.outputs)
-    best = decision.owners[winner]
+    key = -8388608  # the score above, and below it what makes the first of equals win
+    for i in range(decision.outputs):
+        key = max(key, scores[i] * 256 + (255 - i))
+    best = decision.owners[255 - (key & 255)]
     own = 0
     total = 0
     for i in range(decision.outputs):
-        odds = halved_q12(((scores[winner] - scores[i]) * decision.slope_q12) >> 12)
+        odds = halved_q12((((key >> 8) - scores[i]) * decision.slope_q12) >> 12)
         own += odds if decision.owners[i] == best else 0
         total += odds
     result[BEST] = best

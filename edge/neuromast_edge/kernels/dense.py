@@ -20,20 +20,19 @@ class Layer:
     shifts: Int8s
 
 
-def products(weights: Int8s, x: Int16s, sums: Int32s, inputs: int, outputs: int) -> None:
-    """Multiply `x` by a matrix that has a row an output."""
-    for row in range(outputs):
-        total = 0
-        for i in range(inputs):
-            total += weights[row * inputs + i] * x[i]
-        sums[row] = total
-
-
-def dense(layer: Layer, x: Int16s, sums: Int32s, y: Int16s) -> None:
-    """Compute one layer. Its weights are proved not to overflow a sum for any `x`."""
-    products(layer.weights, x, sums, layer.inputs, layer.outputs)
+def affine(layer: Layer, x: Int16s, y: Int16s) -> None:
+    """Weigh, add and round. The weights are proved not to overflow a sum for any `x`."""
+    inputs = layer.inputs
     for row in range(layer.outputs):
+        weights = layer.weights[row * inputs :]
         shift = layer.shifts[row]
-        rounded = (sums[row] + layer.biases[row] + (1 << (shift - 1))) >> shift
-        y[row] = clamp(rounded, -32768, 32767)
+        total = layer.biases[row] + (1 << (shift - 1))
+        for i in range(inputs):
+            total += weights[i] * x[i]
+        y[row] = clamp(total >> shift, -32768, 32767)
+
+
+def dense(layer: Layer, x: Int16s, y: Int16s) -> None:
+    """Compute one layer."""
+    affine(layer, x, y)
     activate(layer.activation, y, layer.outputs)

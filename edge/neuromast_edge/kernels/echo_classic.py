@@ -7,6 +7,8 @@ from neuromast_edge.kernels.buffers import Int16s, Int32s
 from neuromast_edge.kernels.classifier import Classifier, State, classify
 from neuromast_edge.kernels.decision import ACCEPTED, INVALID, LABEL, MEASURES
 
+BLOCK_SAMPLES = 16
+
 
 @dataclass(frozen=True)
 class Front:
@@ -29,19 +31,29 @@ class Pipeline:
     classifier: Classifier
 
 
+def keep_large(front: Front, samples: Int16s, levels: Int16s, count: int) -> None:
+    """Copy samples as levels, with 0 for those under the threshold."""
+    for i in range(count):
+        level = min(samples[i] - front.zero, 32767)
+        levels[i] = level if level >= front.threshold else 0
+
+
 def describe(front: Front, shot: Int16s, work: Int16s, features: Int16s, result: Int32s) -> None:
-    """Write `front.length` features. `work` holds twice as many values."""
+    """Write `front.length` features. This front end needs no `work`."""
     at = first_peak(shot, front.length)
     peak = shot[at] - front.zero
     result[LABEL] = ACCEPTED if front.min_peak <= peak and peak <= front.max_peak else INVALID
-    # With zeros on both sides, any shift is one copy of a fixed length.
-    clear(work, front.peak_at)
-    clear(work[front.peak_at + front.length :], front.length - front.peak_at)
-    for i in range(front.length):
-        level = min(shot[i] - front.zero, 32767)
-        work[front.peak_at + i] = level if level >= front.threshold else 0
-    for i in range(front.length):
-        features[i] = work[at + i]
+    clear(features, front.length)
+    source = shot[max(at - front.peak_at, 0) :]
+    moved = features[max(front.peak_at - at, 0) :]
+    count = front.length - abs(at - front.peak_at)
+    if count < BLOCK_SAMPLES:
+        keep_large(front, source, moved, count)
+        return
+    # Blocks of one size vectorise whatever the shift. The last ones overlap, which does no harm.
+    for block in range((front.length + BLOCK_SAMPLES - 1) // BLOCK_SAMPLES):
+        start = min(block * BLOCK_SAMPLES, count - BLOCK_SAMPLES)
+        keep_large(front, source[start:], moved[start:], BLOCK_SAMPLES)
 
 
 def step(model: Pipeline, state: State, shot: Int16s, results: Int32s) -> int:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from neuromast_edge.kernels.buffers import Int16s, Int32s
+from neuromast_edge.kernels.buffers import Int16s
 from neuromast_edge.kernels.dense import Layer, dense
 
 
@@ -15,10 +15,10 @@ class Network:
     layers: tuple[Layer, ...]
 
 
-def infer(network: Network, sums: Int32s, signals: Int16s) -> None:
+def infer(network: Network, signals: Int16s) -> None:
     """Run every layer. `signals` holds the features, then each layer's outputs, end to end."""
     start = 0
     for layer in network.layers:
         end = start + layer.inputs
-        dense(layer, signals[start:end], sums, signals[end:])
+        dense(layer, signals[start:end], signals[end:])
         start = end

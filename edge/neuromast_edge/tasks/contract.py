@@ -25,9 +25,8 @@ class Sizes:
 
     def new_state(self, network: Network) -> State:
         """Return working memory for this front end followed by `network`."""
-        widths = [layer.outputs for layer in network.layers]
-        signals = zeros("h", self.features + sum(widths))
-        return State(zeros("i", max(widths)), signals, zeros("h", self.work))
+        signals = zeros("h", network.scores_at + network.layers[-1].outputs)
+        return State(signals, zeros("h", self.work))
 
 
 @dataclass(frozen=True)

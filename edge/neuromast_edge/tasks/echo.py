@@ -74,7 +74,7 @@ def _figures(instrument: Instrument, measures: NDArray[np.int32]) -> dict[str, N
 
 
 def _classic_sizes(front: echo_classic.Front) -> Sizes:
-    return Sizes(front.samples, front.length, 2 * front.length, front.length, measures=0)
+    return Sizes(front.samples, read=front.length, work=0, features=front.length, measures=0)
 
 
 def _validate_classic(front: echo_classic.Front) -> None:
