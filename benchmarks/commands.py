@@ -20,8 +20,8 @@ from neuromast_edge.model_file import read_model
 model, graph, file = sys.argv[1:]
 shots = np.load(file, "r") if file.endswith("npy") else np.loadtxt(file, np.int16, delimiter=",")
 labels = AutoPeer(read_model(Path(model)), Path(graph).read_bytes()).batch(np.asarray(shots), 1024)
-lines = (f'{{"file": "{file}", "index": {i}, "label": "{n}"}}' for i, n in enumerate(labels.tolist()))
-print("\\n".join(lines))
+rows = enumerate(labels.tolist())
+print("\\n".join([f'{{"file": "{file}", "index": {i}, "label": "{n}"}}' for i, n in rows]))
 """
 
 
@@ -44,7 +44,10 @@ def run():
                 np.savetxt(file, rows_of_shots, "%d", ",")
             else:
                 np.save(file, rows_of_shots)
-            jobs = _job("-m", "neuromast", "predict", model, file), _job("-c", SCRIPT, model, graph, file)
+            jobs = (
+                _job("-m", "neuromast", "predict", model, file),
+                _job("-c", SCRIPT, model, graph, file),
+            )
             ours, theirs = fastest(jobs, rounds=3)
             cells = [f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}x"]
             rows.append([f"`predict`, {count:,} shots in `{suffix}`", *cells])

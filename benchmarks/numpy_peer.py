@@ -67,7 +67,11 @@ class ClassicPeer(_Peer):
         front, count = self.front, len(shots)
         if count not in self.padded:
             padded = np.zeros((count, 2 * front.length), shots.dtype)
-            self.padded[count] = padded, sliding_window_view(padded, front.length, 1), np.arange(count)
+            self.padded[count] = (
+                padded,
+                sliding_window_view(padded, front.length, 1),
+                np.arange(count),
+            )
         padded, windows, rows = self.padded[count]
         kept = np.ascontiguousarray(shots[:, : front.length])
         at = kept.argmax(1)
@@ -75,7 +79,9 @@ class ClassicPeer(_Peer):
         padded[:, front.peak_at : front.peak_at + front.length] = kept
         features = windows[rows, at]
         features *= features >= front.threshold
-        output = self.session.run([self.scores], {"features": features.astype(F, copy=False)})[0][:, 0]
+        output = self.session.run([self.scores], {"features": features.astype(F, copy=False)})[0][
+            :, 0
+        ]
         nearest = np.rint(output).clip(-1, 1)
         labels = self.class_at[nearest.astype(int) + 1]
         labels[np.abs(output - nearest) > 0.2] = UNKNOWN
@@ -150,7 +156,9 @@ class AutoPeer(_Peer):
         values *= scale
         over = np.maximum(values - self.high[:-1, None], self.low[:-1, None] - values).max(0)
         over = np.maximum(over, (np.maximum(top[0], top[2]) - baseline) * scale - self.high[-1])
-        over = np.maximum(over, self.low[-1] - (np.minimum(bottom[0], bottom[2]) - baseline) * scale)
+        over = np.maximum(
+            over, self.low[-1] - (np.minimum(bottom[0], bottom[2]) - baseline) * scale
+        )
 
         margin = front.patch // 2 + 1
         excess = np.zeros((bins + 2 * margin, len(shots)), F)
@@ -163,7 +171,9 @@ class AutoPeer(_Peer):
         odds = np.exp(scores.T - scores[rows, labels]).sum(0)
         gaps = (components - self.centres.take(labels, 0)) * self.sharpness.take(labels, 0)
         far = np.einsum("ij,ij->i", gaps, gaps) > self.reach[labels]
-        labels[far | (over > slack * scale) | (odds * self.decision.min_confidence > 1000)] = UNKNOWN
+        labels[far | (over > slack * scale) | (odds * self.decision.min_confidence > 1000)] = (
+            UNKNOWN
+        )
         labels[top.max(0) - bottom.min(0) <= window.floor] = INVALID
         return labels
 
@@ -198,7 +208,9 @@ class AutoPeer(_Peer):
         margin = front.patch // 2 + 1
         excess = np.zeros(bins + 2 * margin, F)
         peak = np.maximum(values - self.backdrop, 0, out=excess[margin:-margin]).argmax()
-        features = self._compressed(np.concatenate([values, excess[peak + 2 : peak + 2 + front.patch]]))
+        features = self._compressed(
+            np.concatenate([values, excess[peak + 2 : peak + 2 + front.patch]])
+        )
         components, scores = self.session.run(None, {"features": features[None]})
         scores = scores[0].tolist()
         best = scores.index(max(scores))

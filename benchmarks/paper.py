@@ -36,8 +36,13 @@ def _trial(seed, design=None, learner="rprop", **conditions):
     """Return the share recognised, and the share whose nearest target is right."""
     rng = np.random.default_rng(seed)
     brief = Brief(TANK_CLASSES, Scaling(0.0, 1.0, True, 2047.0), learner, seed)
-    recipe, test = ClassicRecipe(_draw(320, rng, **conditions), brief), _draw(215, rng, **conditions)
-    results = fit_plan(recipe, FRONT_END, recipe.start().designed(**design or {})).run(test.counts)[0]
+    recipe, test = (
+        ClassicRecipe(_draw(320, rng, **conditions), brief),
+        _draw(215, rng, **conditions),
+    )
+    results = fit_plan(recipe, FRONT_END, recipe.start().designed(**design or {})).run(test.counts)[
+        0
+    ]
     valid = results[:, LABEL] != INVALID
     return (results[valid, :2] == test.labels[valid, None]).mean(0)
 
@@ -62,7 +67,9 @@ def _convergence(estimator):
         start = time.perf_counter()
         learner.fit(2 * inputs / np.linalg.norm(inputs.std(0)), samples.labels[valid])
         runs.append((learner.loss_curve_, time.perf_counter() - start))
-    errors = np.median([[curve[min(at, len(curve) - 1)] for at in (415, 5000)] for curve, _ in runs], 0)
+    errors = np.median(
+        [[curve[min(at, len(curve) - 1)] for at in (415, 5000)] for curve, _ in runs], 0
+    )
     met = sum(curve[-1] <= 0.001 for curve, _ in runs)
     seconds = np.median([seconds for _, seconds in runs])
     return [*(f"{error:.4f}" for error in errors), f"{met} of {REPEATS}", f"{seconds:.2f}"]
@@ -83,7 +90,9 @@ def run():
         ("Components", "components", (1, 2, 3, 5, 10, 20)),
     ]:
         columns = zip(*(_mean(design={field: value}) for value in values), strict=True)
-        print_table(title, [title, *values], [[n, *c] for n, c in zip(shares, columns, strict=True)])
+        print_table(
+            title, [title, *values], [[n, *c] for n, c in zip(shares, columns, strict=True)]
+        )
     ranges = (1.6, 2.2, 2.8)
     rows = [
         [

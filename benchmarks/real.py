@@ -26,7 +26,9 @@ def _row(folder):
         ], axis=0).max()
         for name in stock.NAMES
     ]  # fmt: skip
-    runs = [neuromast.train("echo", folder / "train", seed=s).evaluate(folder / "test") for s in SEEDS]
+    runs = [
+        neuromast.train("echo", folder / "train", seed=s).evaluate(folder / "test") for s in SEEDS
+    ]
     ours = [run.balanced_accuracy for run in runs]
     classic = neuromast.train("echo", folder / "train", recipe="classic").evaluate(folder / "test")
     return [

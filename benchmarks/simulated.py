@@ -18,7 +18,9 @@ def _away(scene_of, rng):
     """Return on-target shots from many days, each with its own scene, energy and offset."""
     arrays = {}
     for name in scenarios.TANK_CLASSES:
-        days = [simulate(scenarios.other_day(rng), scene_of(Target(name)), 10, rng) for _ in range(100)]
+        days = [
+            simulate(scenarios.other_day(rng), scene_of(Target(name)), 10, rng) for _ in range(100)
+        ]
         shots = scenarios.joined(days)
         arrays[name] = shots.counts[shots.on_target]
     return stacked(arrays)
@@ -40,7 +42,9 @@ def _tests(rng):
 def _one_seed(seed):
     rng = np.random.default_rng(seed)
     training = tank(600, rng)
-    auto, classic = (neuromast.train("echo", training, recipe=r, seed=seed) for r in ("auto", "classic"))
+    auto, classic = (
+        neuromast.train("echo", training, recipe=r, seed=seed) for r in ("auto", "classic")
+    )
 
     def conditioned(shots):
         return describe(classic.model.front_end, classic.model.pipeline.front, shots)[0] * 1.0

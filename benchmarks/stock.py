@@ -21,7 +21,9 @@ def forms(name, seed):
         svm = [SVC(class_weight="balanced") for _ in range(2)]
         return [svm[0], make_pipeline(StandardScaler(), svm[1])]
     if name == "Random forest":
-        return [RandomForestClassifier(class_weight=w, random_state=seed) for w in (None, "balanced")]
+        return [
+            RandomForestClassifier(class_weight=w, random_state=seed) for w in (None, "balanced")
+        ]
     mlp = [MLPClassifier((32,), max_iter=1000, random_state=seed) for _ in range(2)]
     return [
         make_pipeline(StandardScaler(), PCA(16, random_state=seed), mlp[0]),

@@ -48,7 +48,9 @@ def _race(name, train, test):
         return lambda n, seed: MLPClassifier((32,), solver=solver, max_iter=n, random_state=seed)
 
     def rprop(epochs, seed):
-        return RpropClassifier(hidden=(32,), max_epochs=epochs, random_state=seed)
+        return RpropClassifier(
+            hidden=(32,), activation="relu", max_epochs=epochs, random_state=seed
+        )
 
     stopped = min(_first_to_reach(goal, mlp(solver), train, test) for solver in ("adam", "lbfgs"))
     ours = _first_to_reach(goal, rprop, train, test)

@@ -54,14 +54,15 @@ class Scaling:
         """Return rows of values as contiguous counts."""
         if self.is_identity and np.can_cast(values.dtype, np.int16):
             return np.ascontiguousarray(values, np.int16)
-        if self.is_identity and values.dtype == np.uint16:
-            return np.asarray(np.minimum(values, 32767, order="C").view(np.int16))
+        if self.is_identity and values.dtype.kind in "iu":
+            low = 0 if values.dtype.kind == "u" else -32768
+            return np.ascontiguousarray(values.clip(low, 32767), np.int16)
         if self.offset or values.dtype not in _ROUNDERS:
             values = np.subtract(values, self.offset, dtype=np.float64)
-        low, high = -32768 / self.gain, 32767 / self.gain
-        if values.size and not low <= values.min() <= values.max() <= high:
+        least, most = -32768 / self.gain, 32767 / self.gain
+        if values.size and not least <= values.min() <= values.max() <= most:
             refuse_gaps(values, first_row)
-            values = values.clip(low, high)
+            values = values.clip(least, most)
         rounder, word = _ROUNDERS[values.dtype]
         return np.ascontiguousarray((values + rounder / self.gain).view(word), np.int16)
 

@@ -82,7 +82,9 @@ def _quantise_layer(layer: Affine, inputs: Counts, input_bits: int, sums: Floats
     mean, wanted = inputs.mean(0), sums.mean(0) * 2.0**bits
     centred = inputs - mean
     spread = centred.T @ centred / len(inputs)
-    inverse = np.linalg.inv(spread + (_DAMPING * spread.diagonal().mean() + 1e-9) * np.eye(len(mean)))
+    inverse = np.linalg.inv(
+        spread + (_DAMPING * spread.diagonal().mean() + 1e-9) * np.eye(len(mean))
+    )
     # Retune the weights to make up for the rounding in the layers before.
     weights += ((sums * 2.0**bits).T @ centred / len(inputs) - weights @ spread) @ inverse
     largest = np.maximum(np.abs(weights).max(1), 1e-12)

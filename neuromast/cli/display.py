@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TaskID
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
 
@@ -53,7 +53,7 @@ def print_training(model: Model, item: str) -> None:
         ("accuracy", f"{training.accuracy:.1%}"),
         ("balanced accuracy", f"{training.balanced_accuracy:.1%}"),
         ("before quantising", f"{training.float_balanced_accuracy:.1%}"),
-        ("labels changed by quantising", f"{training.changed_by_quantising} of {training.scored:,}"),
+        ("labels changed by quantising", training.changed_by_quantising),
         ("unknown", f"{training.unknown:.1%}"),
         ("invalid, and not scored", f"{training.invalid:.1%}"),
         ("settings", training.settings),
@@ -65,7 +65,9 @@ def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
     """Yield a callback that shows a bar for each stage, on standard error."""
     bars: dict[str, TaskID] = {}
     columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    progress = Progress(*columns, console=Console(stderr=True), refresh_per_second=4, redirect_stdout=False)
+    progress = Progress(
+        *columns, console=Console(stderr=True), refresh_per_second=4, redirect_stdout=False
+    )
 
     def show(stage: str, done: int, total: int) -> None:
         if stage not in bars:

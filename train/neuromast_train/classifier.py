@@ -90,7 +90,7 @@ def fit_classifier(features: Counts, labels: Indices, design: Design, seed: int)
 
 
 def _karhunen_loeve(features: Counts, design: Design) -> tuple[Affine, Floats]:
-    """Return the transform, and the factors that give its outputs a total variance of 4."""
+    """Return the transform, and the factors that bring its outputs to the learner's scale."""
     units = np.ones(features.shape[1])
     if design.standardise:
         units = np.maximum(features.std(0), features.std(0).max() / 32 + 1e-6)
@@ -103,7 +103,9 @@ def _karhunen_loeve(features: Counts, design: Design) -> tuple[Affine, Floats]:
     spread = np.sqrt(np.maximum(pca.explained_variance_, 1e-4 * pca.explained_variance_[0]) + 1e-6)
     stretch *= 2.0 ** -np.ceil(np.log2(spread * stretch))
     weights = axes * stretch[:, None]
-    return Affine(weights, -weights @ (pca.mean_ * units)), 2 / stretch / np.linalg.norm(spread)
+    # Standardised features spread their variance over many components, so they get more in all.
+    scales = (7 if design.standardise else 2) / stretch / np.linalg.norm(spread)
+    return Affine(weights, -weights @ (pca.mean_ * units)), scales
 
 
 def _learner(design: Design, classes: int, seed: int) -> Any:

@@ -27,7 +27,9 @@ class Engine(ABC):
         if inputs.dtype != np.int16 or inputs.shape[1:] != (self.model.sizes.inputs,):
             raise TypeError(f"an engine takes rows of {self.model.sizes.inputs} int16")
         results = np.empty((len(inputs), self.model.columns), np.int32)
-        self._fill(np.require(inputs, requirements=["C", "A"]), results)
+        self._fill(
+            inputs if inputs.flags.aligned and inputs.flags.c_contiguous else inputs.copy(), results
+        )
         return results
 
     def run_one(self, counts: bytes) -> Sequence[int]:

@@ -2,6 +2,9 @@
 
 import csv
 import re
+import warnings
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -102,12 +105,14 @@ def _refuse_grouped_digits(lines: list[Line], separator: str | None) -> None:
         )
 
 
-def _numbers(lines: list[Line], separator: str | None) -> NDArray[np.float64]:
-    texts = (text.rstrip(f"{separator or ''} \t") for _, text in lines)
-    if separator != ",":
-        texts = (text.replace(",", ".") for text in texts)
+def _numbers(lines: list[Line], separator: str | None) -> NDArray[Any]:
+    texts = [text.rstrip(f"{separator or ''} \t") for _, text in lines]
+    load = partial(np.loadtxt, delimiter=separator, quotechar='"', comments=None, ndmin=2)
+    with suppress(ValueError, DeprecationWarning), warnings.catch_warnings():
+        warnings.simplefilter("error")  # or NumPy 1 would cut 0.7 to 0
+        return load(texts, np.int32)  # several times faster than floats
     try:
-        return np.loadtxt(texts, delimiter=separator, quotechar='"', comments=None, ndmin=2)
+        return load(texts if separator == "," else [text.replace(",", ".") for text in texts])
     except ValueError as error:
         _explain(lines, separator, error)
 

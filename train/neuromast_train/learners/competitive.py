@@ -78,8 +78,10 @@ class CompetitiveClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
             X, neurons, self.rate, self.max_epochs, self.batch_size, rng
         )
         winners, distances = pairwise_distances_argmin_min(X, self.prototypes_)
-        votes = np.zeros((len(self.prototypes_), len(self.classes_)))
-        np.add.at(votes, (winners, labels), compute_sample_weight(self.class_weight, y))
+        weights = compute_sample_weight(self.class_weight, y)
+        # Each neuron starts with a tenth of a vote, shared out as all the examples would.
+        votes = np.tile(np.bincount(labels, weights) / (10 * len(X)), (len(self.prototypes_), 1))
+        np.add.at(votes, (winners, labels), weights)
         self.owners_ = votes.argmax(1)
         self.variance_ = float(np.mean(distances**2)) / X.shape[1]  # about a prototype
         return self

@@ -47,7 +47,9 @@ class AutoRecipe(Recipe):
     def start(self) -> Plan:
         learner = self.brief.learner
         design = Design(learner, 12, 16, epochs=400 if learner == "bp" else 150, decay=1e-3)
-        plan = Plan(Conditioning(), design)
+        # Neurons that settle without labels would be spent on the variations.
+        vary = learner != "competitive"
+        plan = Plan(Conditioning(baseline=self.survey.trace.quiet_length > 0, vary=vary), design)
         if self.survey.photons:
             # Single photons make a ragged edge and a poor divisor, and each one of them counts.
             plan = plan.conditioned(align=False, divisor=FIXED, knee=UNIT // 64, coarseness=1)
@@ -55,7 +57,7 @@ class AutoRecipe(Recipe):
         if self.survey.steady:
             return plan
         # With no first pulse to go by, the samples are just features, of unknown importance.
-        plan = plan.conditioned(align=False, divisor=PEAK, knee=NO_KNEE, patch=0)
+        plan = plan.conditioned(align=False, divisor=PEAK, knee=NO_KNEE)
         plan = plan.conditioned(drift=False, vary=False)
         return plan.designed(components=16, hidden=32, activation="tanh", standardise=True)
 

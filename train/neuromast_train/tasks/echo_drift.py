@@ -28,6 +28,8 @@ def drifted(survey: Survey, counts: Counts, rng: np.random.Generator) -> Counts:
         return _as_counts(kept)
     baselines = baselines_of(survey.trace, counts)
     shots = (counts - baselines) * energy + baselines
+    if not survey.trace.quiet_length:
+        return _as_counts(shots)
     # Scaling down took some of the receiver's noise away, which a dimmer laser would not.
     missing = survey.noise * np.sqrt(np.maximum(1 - energy**2, 0))
     shots += missing * rng.standard_normal(shots.shape, np.float32)

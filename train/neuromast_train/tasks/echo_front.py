@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import maximum_filter1d, minimum_filter1d
+from scipy.ndimage import grey_closing, maximum_filter1d, minimum_filter1d
 from scipy.stats import trim_mean
 
 from neuromast_edge.kernels import echo_window
@@ -132,6 +132,8 @@ def with_envelope(front: Front, counts: Counts) -> Front:
     low = np.minimum(np.quantile(np.hstack([bins, below]) + slack, _OUTLIERS, axis=0), usual)
     high = np.maximum(np.quantile(np.hstack([bins, above]) - slack, 1 - _OUTLIERS, axis=0), usual)
     low[:-1], high[:-1] = minimum_filter1d(low[:-1], 3), maximum_filter1d(high[:-1], 3)
+    # Where targets were seen here and there, they may be anywhere between.
+    high[:-1] = grey_closing(high[:-1], size=len(high) // 8 * 2 + 1, mode="nearest")
     margin = (high - low) * (0.1 + 3 / math.sqrt(len(counts)))  # a few shots show less spread
     return replace(front, low=_table(low - margin), high=_table(high + margin))
 

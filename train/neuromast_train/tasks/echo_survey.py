@@ -40,7 +40,9 @@ def q4(height: float) -> int:
 
 
 def baselines_of(trace: Trace, counts: NDArray[np.int16]) -> Floats:
-    """Return a column with the mean of each shot's quiet stretch."""
+    """Return a column with each shot's baseline."""
+    if not trace.quiet_length:
+        return np.full((len(counts), 1), trace.baseline_q4 / 16, np.float32)
     quiet = counts[:, trace.quiet_start : trace.quiet_start + trace.quiet_length]
     means: Floats = quiet.mean(1, keepdims=True, dtype=np.float32)
     return means
@@ -63,6 +65,14 @@ def survey(samples: Samples) -> Survey:
     floor = int(min(max(_EMPTY_SIGMAS * noise, 1), weakest / 2))
     if (spans > floor).any():
         heights, samples = heights[spans > floor], samples[spans > floor]
+    # A class of bare noise says nothing of the echoes, except that no return is always there.
+    silent = [
+        label
+        for label in np.unique(samples.labels)
+        if np.median(heights[samples.labels == label].max(1)) < _CLEAR_SIGMAS * noise
+    ]
+    if (heard := ~np.isin(samples.labels, silent)).any():
+        heights, samples = heights[heard], samples[heard]
     peak = max(float(np.median(heights.max(1))), 1)
     least = min(np.median(heights[samples.labels == c].max(1)) for c in np.unique(samples.labels))
     blip = np.quantile(heights[:, quiet_start : quiet_start + quiet_length].max(1), 0.99)
@@ -73,8 +83,12 @@ def survey(samples: Samples) -> Survey:
     aligned = _shifted(heights, crossings - usual)
     rise, first_return, half_way, pulse = _first_return(aligned, samples.labels, usual)
     jitter = late - early
-    steady = jitter <= max(3 * pulse, length / 32) and rise <= max(length / 8, 4)
+    steady = not silent and jitter <= max(3 * pulse, length / 32) and rise <= max(length / 8, 4)
     brightest = float(np.quantile(aligned[:, usual : usual + rise].max(1), 0.99))
+    level = max(_CLEAR_SIGMAS * noise, 0.03 * least)
+    # A record that is signal from end to end, such as a spectrum, has no baseline to measure.
+    if not steady and np.mean(heights > level) > 0.5:
+        quiet_length = 0
     trace = Trace(
         samples=length,
         polarity=polarity,
@@ -87,7 +101,6 @@ def survey(samples: Samples) -> Survey:
         bright_q4=q4(1.5 * brightest) if steady else MAX_HEIGHT_Q4,
         flat=min(max(round(pulse / 2), 3), length),
     )
-    level = max(_CLEAR_SIGMAS * noise, 0.03 * least)
     return Survey(
         trace=trace,
         noise=noise,
