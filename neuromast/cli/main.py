@@ -1,5 +1,6 @@
 """Parse the command line. Only the command that runs is imported, so start-up is quick."""
 
+import io
 import os
 import sys
 from argparse import SUPPRESS, ArgumentParser
@@ -85,6 +86,8 @@ def build_parser() -> ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status: 2 for a user's mistake."""
     options = vars(build_parser().parse_args(arguments))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # class names may be in any script
     try:
         status = import_module(f"neuromast.cli.{options.pop('command')}").run(**options)
         sys.stdout.flush()

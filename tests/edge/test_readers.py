@@ -45,6 +45,7 @@ def test_one_column_is_one_shot(tmp_path, text):
         ("", "no samples"),
         ("a,b\nc,d\n", "no row of numbers"),
         ("2027\n" + PLAIN, "line 2 has 7 values, but line 1 has 1"),
+        ("#N/A" + PLAIN[1:], "line 1, column 1"),
         (PLAIN + "1,2,3\n", "line 3 has 3 values"),
         (PLAIN.replace("-5", "x"), "line 1, column 5: 'x'"),
         (PLAIN.replace(",7,", ",,"), "line 2, column 2"),

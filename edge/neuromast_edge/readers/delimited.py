@@ -16,7 +16,7 @@ from neuromast_edge.recording import Recording
 
 MAX_BYTES = 2 << 30
 _PADDING = ' \t,;|"'
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.I | re.ASCII)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,]\d{3})+")
 _SMALL = re.compile(r"[-+]?\d{1,3}")
 
@@ -38,7 +38,7 @@ def read_lines(path: Path) -> list[Line]:
 
 def read_delimited(path: Path) -> Recording:
     """Read the numbers below any title and header."""
-    lines = [line for line in read_lines(path) if not line[1].lstrip().startswith("#")]
+    lines = [line for line in read_lines(path) if not line[1].startswith("# ")]
     require(lines, "it holds no samples.\nRecord it again, or remove it.")
     separator = _separator(lines[len(lines) // 2][1])
     start = next((i for i, (_, text) in enumerate(lines) if _is_data(text, separator)), None)
