@@ -15,7 +15,7 @@ from neuromast_edge.model_file import read_model, write_model
 from neuromast_edge.predictor import Predictor
 from neuromast_edge.readers import read_recording
 from neuromast_edge.results import Results
-from neuromast_export.native import native_engine
+from neuromast_export.native import native_engine, onnx_engine, tflite_engine
 
 if TYPE_CHECKING:
     from neuromast_train.evaluation import Evaluation
@@ -26,6 +26,8 @@ Data = File | Mapping[str, ArrayLike]
 ENGINES: dict[str, Callable[[stored.Model], Engine]] = {
     "native": native_engine,
     "reference": ReferenceEngine,
+    "onnx": onnx_engine,
+    "tflite": tflite_engine,
 }
 
 

@@ -11,7 +11,7 @@ import neuromast
 from neuromast.api import ENGINES
 from neuromast_export.generic import run_rows
 from neuromast_sim import scenarios
-from neuromast_sim.extremes import extreme_inputs
+from neuromast_export.extremes import extreme_inputs
 from support.random_models import checked_results, random_model
 from support.tank import tank
 

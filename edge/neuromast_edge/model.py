@@ -1,5 +1,7 @@
 """A trained model, as data."""
 
+import hashlib
+import json
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -7,6 +9,7 @@ from typing import Any
 from neuromast_edge.kernels.buffers import Int16s, Int32s
 from neuromast_edge.kernels.classifier import Classifier, State
 from neuromast_edge.kernels.decision import MEASURES
+from neuromast_edge.records import to_data
 from neuromast_edge.scaling import Scaling
 from neuromast_edge.tasks import TASKS
 from neuromast_edge.tasks.contract import FrontEnd, Sizes
@@ -89,12 +92,17 @@ class Model:
 
     @property
     def scores_column(self) -> int:
-        return MEASURES + self.sizes.measures
+        return MEASURES + len(self.front_end.measures)
 
     @cached_property
     def columns(self) -> int:
         """The length of a result."""
         return self.scores_column + self.classifier.decision.outputs
+
+    @cached_property
+    def digest(self) -> str:
+        """Identifies the constants that a library is built from."""
+        return hashlib.sha256(json.dumps(to_data(self.pipeline)).encode()).hexdigest()
 
     def new_state(self) -> State:
         """Return working memory for one stream of inputs."""

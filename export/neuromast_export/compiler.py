@@ -6,7 +6,7 @@ import platform
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,8 +14,11 @@ from pathlib import Path
 import numpy as np
 import platformdirs
 
-from neuromast_edge.errors import NeuromastError
+from neuromast_edge.errors import NeuromastError, require
 from neuromast_edge.files import write_atomically
+
+
+LIBRARY_FLAGS = ("-O3", "-shared", "-fPIC", "-fno-stack-protector")
 
 
 def cache_folder() -> Path:
@@ -31,31 +34,28 @@ def cache_folder() -> Path:
     return folder.resolve()
 
 
-def zig_cc(arguments: Sequence[str], folder: Path) -> None:
-    """Run the compiler in `folder`."""
-    caches = {
-        "ZIG_GLOBAL_CACHE_DIR": str(cache_folder() / "zig"),
-        "ZIG_LOCAL_CACHE_DIR": str(folder / "zig"),
-    }
-    done = subprocess.run(
-        [_zig(), "cc", *arguments],
-        cwd=folder,
-        env=os.environ | caches,
-        capture_output=True,
-        text=True,
-    )
-    if done.returncode:
-        raise RuntimeError(f"zig cc {' '.join(arguments)} failed:\n{done.stderr}")
-
-
-def compile_library(source: str, target_flags: Sequence[str]) -> bytes:
-    """Return `source` as a shared library."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "model.c").write_text(source, "utf-8")
-        flags = ["-std=c99", "-O3", "-g0", "-shared", "-fPIC", "-fno-stack-protector"]
-        zig_cc([*flags, *target_flags, "model.c", "-o", "model.so"], folder)
-        return (folder / "model.so").read_bytes()
+def build(sources: Mapping[str, bytes], flags: Sequence[str]) -> bytes:
+    """Return what `zig cc` makes of some files, of which it compiles those named `*.c`."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, content in sources.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_bytes(content)
+        compiled = [name for name in sources if name.endswith(".c")]
+        caches = {"ZIG_GLOBAL_CACHE_DIR": str(cache_folder() / "zig"), "ZIG_LOCAL_CACHE_DIR": "zig"}
+        done = subprocess.run(
+            [_zig(), "cc", "-std=c99", "-g0", *flags, *compiled, "-o", "built"],
+            cwd=folder,
+            env=os.environ | caches,
+            capture_output=True,
+            text=True,
+        )
+        errors = [line for line in done.stderr.splitlines() if "error" in line]
+        require(
+            not done.returncode,
+            f"the C compiler failed: {(errors or [done.stderr[-200:]])[0]}\n"
+            "Check the board's target and cpu, and that the disk has room.",
+        )
+        return Path(folder, "built").read_bytes()
 
 
 def host_library(source: str) -> Path:
@@ -65,7 +65,9 @@ def host_library(source: str) -> Path:
     )
     path = cache_folder() / f"{key.hexdigest()[:32]}.so"
     if not path.exists():
-        write_atomically(path, compile_library(source, _host_flags()))
+        write_atomically(
+            path, build({"model.c": source.encode()}, [*LIBRARY_FLAGS, *_host_flags()])
+        )
     return path
 
 

@@ -1,10 +1,11 @@
 """The native engine's library: the kernels, specialised to one model."""
 
-from importlib import resources
-
 from neuromast_edge.engines.native import NativeEngine
+from neuromast_edge.engines.onnx import OnnxEngine
+from neuromast_edge.engines.tflite import TfliteEngine
 from neuromast_edge.model import Model
 from neuromast_export.compiler import host_library
+from neuromast_export.templating import filled
 from neuromast_export.translate.c_records import c_constant
 from neuromast_export.translate.c_source import c_source
 
@@ -24,13 +25,27 @@ def library_source(model: Model) -> str:
         "BLOCK": min(max(_BLOCK_VALUES // len(state.signals), 1), 32),
     }
     return "\n".join([
-        c_source([model.front_end.step], state),
+        c_source([model.front_end.step], state, family="avx2"),
         *c_constant("model", model.pipeline),
         *(f"#define {name} {value}" for name, value in constants.items()),
-        (resources.files("neuromast_export") / "library_entries.c").read_text("utf-8"),
+        filled("neuromast_export", "templates/library_entries.c", digest=model.digest),
     ])  # fmt: skip
 
 
 def native_engine(model: Model) -> NativeEngine:
     """Return the model compiled for this computer."""
     return NativeEngine(model, host_library(library_source(model)))
+
+
+def onnx_engine(model: Model) -> OnnxEngine:
+    """Return the model with its network in onnxruntime."""
+    from neuromast_export.formats.onnx import integer_graph
+
+    return OnnxEngine(model, host_library(library_source(model)), integer_graph(model))
+
+
+def tflite_engine(model: Model) -> TfliteEngine:
+    """Return the model with its network in LiteRT."""
+    from neuromast_export.formats.tflite import flatbuffer
+
+    return TfliteEngine(model, host_library(library_source(model)), flatbuffer(model))

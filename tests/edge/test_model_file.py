@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import neuromast
 from neuromast_edge import model_file
 from neuromast_edge.errors import NeuromastError
-from neuromast_sim.extremes import extreme_inputs
+from neuromast_export.extremes import extreme_inputs
 from support.random_models import checked_results
 from support.tank import clean_tank, share
 

@@ -12,7 +12,7 @@ def test_builds_at_once_share_one_file_that_is_then_reused(monkeypatch):
     with ThreadPoolExecutor(3) as pool:
         (path,) = set(pool.map(compiler.host_library, [source] * 3))
     assert ctypes.CDLL(str(path)).answer() == 42
-    monkeypatch.delattr(compiler, "zig_cc")
+    monkeypatch.delattr(compiler, "build")
     assert compiler.host_library(source) == path
 
 

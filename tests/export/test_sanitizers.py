@@ -10,7 +10,7 @@ from neuromast_edge.engines.reference import ReferenceEngine
 from neuromast_export.native import library_source
 from neuromast_export.translate.c_records import c_constant
 from neuromast_export.translate.c_source import c_source
-from neuromast_sim.extremes import extreme_inputs
+from neuromast_export.extremes import extreme_inputs
 from support.needs import program
 from support.random_models import random_model
 
@@ -46,7 +46,9 @@ def as_shipped(model):
 def with_each_buffer_apart(model):
     """Within one struct, an overrun would go unseen."""
     buffers = ", ".join(f"malloc({part.nbytes})" for part in vars(model.new_state()).values())
-    source = "\n".join([c_source([model.front_end.step]), *c_constant("model", model.pipeline)])
+    source = "\n".join(
+        [c_source([model.front_end.step], family="avx2"), *c_constant("model", model.pipeline)]
+    )
     return source, {
         "one": f"State state = {{{buffers}}}; step(&model, &state, input, result)",
         "all": "",

@@ -20,7 +20,7 @@ def describe(front_end: FrontEnd, front: Any, counts: Counts) -> tuple[Counts, R
     front_end.validate(front)
     sizes = front_end.sizes(front)
     features = np.empty((len(counts), sizes.features), np.int16)
-    results = np.zeros((len(counts), MEASURES + sizes.measures), np.int32)
+    results = np.zeros((len(counts), MEASURES + len(front_end.measures)), np.int32)
     run_rows(front_end.describe, front, counts, np.empty(sizes.work, np.int16), features, results)
     return features, results
 

@@ -177,7 +177,7 @@ def _self_test(candidate: Candidate, samples: Samples) -> SelfTest:
     front_end, pipeline = candidate.front_end, candidate.pipeline
     sizes, classifier = front_end.sizes(pipeline.front), pipeline.classifier
     results = np.zeros(
-        (len(counts), MEASURES + sizes.measures + classifier.decision.outputs), np.int32
+        (len(counts), MEASURES + len(front_end.measures) + classifier.decision.outputs), np.int32
     )
     for inputs, result in zip(counts, results, strict=True):
         front_end.step(pipeline, sizes.new_state(classifier.network), inputs.data, result.data)

@@ -21,7 +21,6 @@ class Sizes:
     read: int  # how many of the inputs, from the first, it looks at
     work: int
     features: int
-    measures: int
 
     def new_state(self, network: Network) -> State:
         """Return working memory for this front end followed by `network`."""
@@ -38,6 +37,7 @@ class FrontEnd:
     step: Callable[..., int]  # (pipeline, state, input, results)
     sizes: Callable[[Any], Sizes]
     validate: Callable[[Any], None]
+    measures: Mapping[str, str]  # its own columns of a result, and what each means
 
 
 @dataclass(frozen=True)

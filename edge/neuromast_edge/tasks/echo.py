@@ -74,7 +74,7 @@ def _figures(instrument: Instrument, measures: NDArray[np.int32]) -> dict[str, N
 
 
 def _classic_sizes(front: echo_classic.Front) -> Sizes:
-    return Sizes(front.samples, read=front.length, work=0, features=front.length, measures=0)
+    return Sizes(front.samples, read=front.length, work=0, features=front.length)
 
 
 def _validate_classic(front: echo_classic.Front) -> None:
@@ -85,7 +85,7 @@ def _validate_classic(front: echo_classic.Front) -> None:
 
 def _auto_sizes(front: echo_auto.Front) -> Sizes:
     samples, features = front.window.trace.samples, front.window.bins + front.patch
-    return Sizes(samples, samples, features + echo_window.NOTES + 2, features, measures=1)
+    return Sizes(samples, samples, features + echo_window.NOTES + 2, features)
 
 
 def _validate_window(window: echo_window.Window) -> None:
@@ -127,7 +127,12 @@ TASK = Task(
     instrument=Instrument,
     front_ends={
         "auto": FrontEnd(
-            echo_auto.Pipeline, echo_auto.describe, echo_auto.step, _auto_sizes, _validate_auto
+            echo_auto.Pipeline,
+            echo_auto.describe,
+            echo_auto.step,
+            _auto_sizes,
+            _validate_auto,
+            {"position_q4": "of the target, in 1/16 samples from the first; -1 for none"},
         ),
         "classic": FrontEnd(
             echo_classic.Pipeline,
@@ -135,6 +140,7 @@ TASK = Task(
             echo_classic.step,
             _classic_sizes,
             _validate_classic,
+            {},
         ),
     },
     figures=_figures,

@@ -1,6 +1,6 @@
 """Put kernels, their records and their constants together as one C translation unit."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import resources
 from typing import Any
 
@@ -12,8 +12,18 @@ from neuromast_export.translate.subset import Function, Kernel, SubsetError, rea
 _LOWERINGS = resources.files("neuromast_export.translate") / "lowerings"
 
 
-def c_source(roots: Sequence[Function], state: Any = None) -> str:
-    """Return `roots` and all they need as static functions. `state` sizes the mutable records."""
+def c_source(
+    roots: Sequence[Function],
+    state: Any = None,
+    family: str | None = None,
+    aliases: Mapping[type, str] | None = None,
+) -> str:
+    """Return `roots` and all they need as static functions.
+
+    `state` sizes the mutable records, `family` names the lowerings to include, and `aliases` names
+    the types that already stand for some records.
+    """
+    aliases = aliases or {}
     kernels = reachable(*roots)
     records = record_types(kind for kernel in kernels for kind in kernel.parameters.values())
     constants = [item for kernel in kernels for item in kernel.constants.items()]
@@ -28,19 +38,24 @@ def c_source(roots: Sequence[Function], state: Any = None) -> str:
         f"    {name} = {value}," for name, value in dict(constants).items() if type(value) is int
     ]
     return "\n\n".join([
-        (_LOWERINGS / "prelude.h").read_text("utf-8").strip(),
+        *filter(None, (_fragment("prelude"), _fragment(f"{family}/prelude"))),
         *(["\n".join(["enum {", *integers, "};"])] if integers else []),
         *(c_table(name, value) for name, value in tables.items()),
-        *(c_struct(kind, sizes.get(kind)) for kind in records),
-        *(c_function(kernel, _lowering(kernel)) for kernel in kernels),
+        *(f"typedef {name} {kind.__name__};" for kind, name in aliases.items()),
+        *(c_struct(kind, sizes.get(kind)) for kind in records if kind not in aliases),
+        *(c_function(kernel, _lowering(kernel, family)) for kernel in kernels),
     ]) + "\n"  # fmt: skip
 
 
-def _lowering(kernel: Kernel) -> str:
+def _lowering(kernel: Kernel, family: str | None) -> str:
     """Return the hand-written fast path of a primitive, if it has one."""
-    file = _LOWERINGS / f"{kernel.name}.h"
     ours = kernel.function.__module__.startswith("neuromast_edge.kernels.")
-    return file.read_text("utf-8") if ours and file.is_file() else ""
+    return _fragment(f"{family}/{kernel.name}") if ours else ""
+
+
+def _fragment(name: str) -> str:
+    file = _LOWERINGS / f"{name}.h"
+    return file.read_text("utf-8").rstrip() if file.is_file() else ""
 
 
 def _mutable_records(state: Any) -> dict[Any, Any]:

@@ -163,6 +163,15 @@ class _Checker:
                 with self.nested():
                     self.scope[name] = self.loop_item(source)
                     self.fixed.add(name)
+                    jumps = (
+                        p
+                        for p in ast.walk(node)
+                        if isinstance(p, ast.Break | ast.Continue | ast.Return)
+                    )
+                    if self.scope[name] is not int and any(jumps):
+                        self.refuse(
+                            node, "a loop over records is unrolled, so it cannot be left early"
+                        )
                     self.block(body)
             case ast.Return(value) if (value is not None) == self.kernel.returns:
                 if value is not None:

@@ -1,6 +1,22 @@
 
 /* What the native engine calls. These only loop; all arithmetic is in the kernels above. */
 
+const char neuromast_digest[] = "${digest}";
+
+KERNEL void finish(const int16_t *restrict components, const int16_t *restrict scores,
+                   int32_t *restrict results, int64_t count)
+{
+    const int32_t width = model.classifier.network.layers[0].outputs;
+    const int32_t outputs = COLUMNS - SCORES_COLUMN;
+    for (int64_t n = 0; n < count; n++) {
+        decide(&model.classifier.decision, &components[n * width], &scores[n * outputs],
+               &results[n * COLUMNS]);
+        for (int32_t i = 0; i < outputs; i++) {
+            results[n * COLUMNS + SCORES_COLUMN + i] = scores[n * outputs + i];
+        }
+    }
+}
+
 void neuromast_step(const int16_t *input, int32_t *result)
 {
     State state;
@@ -12,7 +28,6 @@ void neuromast_step(const int16_t *input, int32_t *result)
 void neuromast_steps(const int16_t *restrict inputs, int32_t *restrict results, int64_t count)
 {
     const Network *network = &model.classifier.network;
-    const int32_t components = network->layers[0].outputs, outputs = COLUMNS - SCORES_COLUMN;
     int16_t signals[BLOCK * SIGNALS];
     State state;
     while (count > 0) {
@@ -36,15 +51,26 @@ void neuromast_steps(const int16_t *restrict inputs, int32_t *restrict results, 
             activate(layer->activation, y, (int32_t)rows * layer->outputs);
             x = y;
         }
-        for (int64_t n = 0; n < rows; n++) {
-            decide(&model.classifier.decision, &signals[BLOCK * FEATURES + n * components],
-                   &x[n * outputs], &results[n * COLUMNS]);
-            for (int32_t i = 0; i < outputs; i++) {
-                results[n * COLUMNS + SCORES_COLUMN + i] = x[n * outputs + i];
-            }
-        }
+        finish(&signals[BLOCK * FEATURES], x, results, rows);
         count -= rows;
         inputs += rows * INPUTS;
         results += rows * COLUMNS;
     }
+}
+
+/* The two ends of `step`, for engines that run the network elsewhere. */
+
+void neuromast_describe(const int16_t *inputs, int16_t *features, int32_t *results, int64_t count)
+{
+    State state;
+    for (int64_t n = 0; n < count; n++) {
+        describe(&model.front, &inputs[n * INPUTS], state.work, &features[n * FEATURES],
+                 &results[n * COLUMNS]);
+    }
+}
+
+void neuromast_decide(const int16_t *components, const int16_t *scores, int32_t *results,
+                      int64_t count)
+{
+    finish(components, scores, results, count);
 }

@@ -1,0 +1,88 @@
+"""Write a model into a folder, in a format or for a board, harming none of the user's files."""
+
+import hashlib
+import json
+import keyword
+import re
+from importlib import import_module
+from pathlib import Path
+
+from neuromast_edge.errors import NeuromastError, choose, require
+from neuromast_edge.files import write_atomically
+from neuromast_edge.model import Model
+from neuromast_export.board_files import board_files
+from neuromast_export.boards import Board
+from neuromast_export.footprint import Footprint, excess, footprints
+from neuromast_export.formats.metadata import Files
+
+FORMATS = {
+    name: f"neuromast_export.formats.{name}" for name in ("onnx", "tflite", "c", "micropython")
+}
+_MANIFEST = ".neuromast-export.json"
+# Headers and modules that a model of the same name would hide.
+_TAKEN = {
+    "arduino",
+    "array",
+    "boot",
+    "gc",
+    "machine",
+    "main",
+    "math",
+    "stdint",
+    "stdio",
+    "sys",
+    "time",
+}
+
+
+def identifier(text: str) -> str:
+    """Return a name that is safe for a file, a C prefix and a Python module."""
+    name = re.sub(r"[^a-z0-9]+", "_", text.lower()).strip("_")[:40]
+    is_safe = name[:1].isalpha() and name not in _TAKEN and not keyword.iskeyword(name)
+    return name if is_safe else f"model_{name}".rstrip("_")
+
+
+def format_files(model: Model, name: str, form: str) -> Files:
+    """Return the files of one format."""
+    files: Files = import_module(choose("format", form, FORMATS)).files(model, name)
+    return files
+
+
+def fitted_files(model: Model, name: str, board: Board) -> tuple[Files, list[Footprint]]:
+    """Return the files for a board and what they take, or raise if that is too much."""
+    files = board_files(model, name, board)
+    measured = footprints(model, name, board, files)
+    reason = excess(board, measured)
+    require(not reason, f"the model does not fit: {reason}.\nTrain again with the same --board.")
+    return files, measured
+
+
+def write_files(folder: Path, files: Files) -> list[Path]:
+    """Write the files. Only those that an export wrote, and that are unchanged, are replaced."""
+    digests = _read_manifest(folder)
+    for name, content in files.items():
+        path = folder / name
+        if path.exists():
+            require(
+                path.is_file()
+                and _digest(path.read_bytes()) in (digests.get(name), _digest(content)),
+                f"{path}: the export would overwrite this, which is yours or was edited.\n"
+                "Move it, or name another folder with -o.",
+            )
+    for name, content in files.items():
+        write_atomically(folder / name, content)
+    digests |= {name: _digest(content) for name, content in files.items()}
+    write_atomically(folder / _MANIFEST, json.dumps(digests, indent=1).encode())
+    return [folder / name for name in files]
+
+
+def _read_manifest(folder: Path) -> dict[str, str]:
+    path = folder / _MANIFEST
+    try:
+        return dict(json.loads(path.read_bytes())) if path.exists() else {}
+    except (ValueError, TypeError) as error:
+        raise NeuromastError(f"{path}: it is damaged.\nExport to another folder.") from error
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
