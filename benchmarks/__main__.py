@@ -3,7 +3,17 @@
 import argparse
 from importlib import import_module
 
-NAMES = ["real", "simulated", "paper", "quantising", "speed", "commands", "training"]
+NAMES = [
+    "real",
+    "simulated",
+    "paper",
+    "quantising",
+    "speed",
+    "commands",
+    "training",
+    "boards",
+    "exactness",
+]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(NAMES))

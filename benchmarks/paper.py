@@ -15,12 +15,12 @@ from neuromast_edge.scaling import Scaling
 from neuromast_edge.tasks import TASKS
 from neuromast_sim.lidar import Lidar, Scene
 from neuromast_sim.scenarios import TANK_CLASSES
+from neuromast_train.candidate import fit_plan
 from neuromast_train.compiled import describe
 from neuromast_train.learners import BPClassifier, RpropClassifier
 from neuromast_train.recipe import Brief
 from neuromast_train.samples import Samples
 from neuromast_train.tasks.echo_classic import ClassicRecipe
-from neuromast_train.training import fit_plan
 
 FRONT_END = TASKS["echo"].front_ends["classic"]
 REPEATS = 7

@@ -1,4 +1,4 @@
-"""Every engine gives the reference's results exactly, for every recipe and learner."""
+"""Every engine and target gives the reference's results exactly, for every recipe and learner."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,9 +9,12 @@ from hypothesis import strategies as st
 
 import neuromast
 from neuromast.api import ENGINES
+from neuromast_export.extremes import extreme_inputs
 from neuromast_export.generic import run_rows
 from neuromast_sim import scenarios
-from neuromast_export.extremes import extreme_inputs
+from neuromast_sim.targets import all_targets, format_targets
+from neuromast_sim.verification import trial_inputs, verify
+from support.needs import mismatches
 from support.random_models import checked_results, random_model
 from support.tank import tank
 
@@ -65,3 +68,20 @@ def test_results_do_not_depend_on_batch_or_thread(auto):
             pool.map(lambda start: auto.predict(shots[start:]).rows, range(len(shots) + 1))
         )
     assert all(np.array_equal(rows, expected[start:]) for start, rows in enumerate(tails))
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+@pytest.mark.parametrize("target", all_targets(), ids=lambda target: target.name)
+def test_every_target(model_path, recipe, target):
+    model = neuromast.load(model_path(recipe)).model
+    inputs = trial_inputs(model, [varied_shots()], 40 if target.max_values else 400)
+    assert mismatches(verify(model, "wake", [target], inputs)) == {}
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("form", ["tflite", "c", "micropython"])
+def test_random_models_in_every_format(recipe, seed, form):
+    model = random_model(recipe, seed)
+    inputs = extreme_inputs(model.sizes.inputs, 40, np.random.default_rng(seed))
+    assert mismatches(verify(model, "random", format_targets(form), inputs)) == {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from numbers import Integral
 from typing import TypeVar
 
 Choice = TypeVar("Choice")
@@ -26,7 +27,8 @@ def choose(what: str, name: str, choices: Mapping[str, Choice]) -> Choice:
 def require_seed(seed: int) -> None:
     """Raise unless every random generator takes `seed`."""
     require(
-        0 <= seed < 2**31, f"{seed} cannot be a seed.\nUse a whole number from 0 to {2**31 - 1}."
+        isinstance(seed, Integral) and 0 <= seed < 2**31,
+        f"{seed} cannot be a seed.\nUse a whole number from 0 to {2**31 - 1}.",
     )
 
 

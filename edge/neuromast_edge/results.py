@@ -1,8 +1,8 @@
 """Rows of integers, read as labels and figures. Each is worked out only when asked for."""
 
 import math
-import operator
 from collections.abc import Iterator, Sequence
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -107,15 +107,18 @@ class Results:
         """The names that the label and best columns of `rows` index."""
         return self._legend.names
 
-    def part(self, start: int, stop: int) -> "Results":
-        """Return some consecutive results."""
-        return Results(self._legend, self.rows[start:stop])
-
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, index: int) -> Result:
-        return Result(self._legend, self.rows[operator.index(index)].tolist())
+    @overload
+    def __getitem__(self, index: int) -> Result: ...
+    @overload
+    def __getitem__(self, index: slice | NDArray[Any]) -> "Results": ...
+    def __getitem__(self, index: Any) -> "Result | Results":
+        rows = self.rows[index]
+        return (
+            Results(self._legend, rows) if rows.ndim == 2 else Result(self._legend, rows.tolist())
+        )
 
     def __iter__(self) -> Iterator[Result]:
         return (Result(self._legend, row) for row in self.rows.tolist())

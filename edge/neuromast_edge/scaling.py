@@ -32,23 +32,22 @@ class Scaling:
         return self.offset == 0 and self.gain == 1
 
     def admit(self, values: NDArray[Any]) -> None:
-        """Raise if the first rows are counts and training had volts, or the other way round."""
-        if not len(values) or (self.whole and values.dtype.kind != "f"):
+        """Raise if the values are counts and training had volts, or the other way round."""
+        if not len(values) or (self.whole and values.itemsize <= 2):
             return
-        head = values[:16]
-        if not self.whole and (values.dtype.kind != "f" or len(head) > 1):
-            largest = max(float(head.max()), -float(head.min()))
-            unlike = _OTHER_UNIT * self.magnitude < largest < np.inf
-        else:
-            # A single empty trigger can be as small as this, so it takes several rows to tell.
-            largest = max(float(head.max()), -float(head.min())) if len(head) > 1 else np.inf
-            unlike = self.whole and largest < self.magnitude / _OTHER_UNIT and (head % 1).any()
-        if unlike:
-            raise NeuromastError(
-                f"values reach {largest:.4g}, but the model was trained on "
-                f"{'counts' if self.whole else 'values'} that reach {self.magnitude:.4g}.\n"
-                "Convert them to the unit of the training recordings, or train again."
-            )
+        # The first rows usually settle it. One empty trigger is too little to call small.
+        for part in (values[:16], values):
+            largest = max(float(part.max()), -float(part.min()))
+            small = self.whole and len(values) > 1 and largest < self.magnitude / _OTHER_UNIT
+            if not (
+                _OTHER_UNIT * self.magnitude < largest < np.inf or (small and (part % 1).any())
+            ):
+                return
+        raise NeuromastError(
+            f"values reach {largest:.4g}, but the model was trained on "
+            f"{'counts' if self.whole else 'values'} that reach {self.magnitude:.4g}.\n"
+            "Convert them to the unit of the training recordings, or train again."
+        )
 
     def counts(self, values: NDArray[Any], first_row: int = 0) -> NDArray[np.int16]:
         """Return rows of values as contiguous counts."""

@@ -49,17 +49,21 @@ def _python_folder(model: Model, name: str, board: Board) -> Files:
     """Return the model for each engine, with the edge runtime, which needs only NumPy."""
     from neuromast_export.formats import onnx, tflite
 
-    edge = Path(str(resources.files("neuromast_edge")))
     flags = [*LIBRARY_FLAGS, *board.compiler_flags, "-nostdlib", "-ffreestanding"]
     return {
         f"{name}.nm": encode(model),
         f"{name}.so": build({"model.c": library_source(model).encode()}, flags),
         **onnx.files(model, name),
         **tflite.files(model, name),
-        **{
-            p.relative_to(edge.parent).as_posix(): p.read_bytes()
-            for p in sorted(edge.rglob("*.py"))
-        },
+        **edge_runtime(),
+    }
+
+
+def edge_runtime() -> Files:
+    """Return the source of `neuromast_edge`."""
+    edge = Path(str(resources.files("neuromast_edge")))
+    return {
+        p.relative_to(edge.parent).as_posix(): p.read_bytes() for p in sorted(edge.rglob("*.py"))
     }
 
 

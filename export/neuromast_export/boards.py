@@ -1,11 +1,12 @@
 """Board profiles: those that ship in `neuromast_boards`, and users' own."""
 
-import tomllib
 from dataclasses import dataclass, fields
 from importlib import resources
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
+
+import tomllib
 
 from neuromast_edge.errors import NeuromastError, about, choose, require
 from neuromast_edge.records import from_data, to_data

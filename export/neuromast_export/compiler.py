@@ -6,7 +6,8 @@ import platform
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,7 +17,6 @@ import platformdirs
 
 from neuromast_edge.errors import NeuromastError, require
 from neuromast_edge.files import write_atomically
-
 
 LIBRARY_FLAGS = ("-O3", "-shared", "-fPIC", "-fno-stack-protector")
 
@@ -34,12 +34,19 @@ def cache_folder() -> Path:
     return folder.resolve()
 
 
-def build(sources: Mapping[str, bytes], flags: Sequence[str]) -> bytes:
-    """Return what `zig cc` makes of some files, of which it compiles those named `*.c`."""
+@contextmanager
+def scratch_folder(files: Mapping[str, bytes]) -> Iterator[Path]:
+    """Yield a temporary folder that holds the files."""
     with tempfile.TemporaryDirectory() as folder:
-        for name, content in sources.items():
+        for name, content in files.items():
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_bytes(content)
+        yield Path(folder)
+
+
+def build(sources: Mapping[str, bytes], flags: Sequence[str]) -> bytes:
+    """Return what `zig cc` makes of some files, of which it compiles those named `*.c`."""
+    with scratch_folder(sources) as folder:
         compiled = [name for name in sources if name.endswith(".c")]
         caches = {"ZIG_GLOBAL_CACHE_DIR": str(cache_folder() / "zig"), "ZIG_LOCAL_CACHE_DIR": "zig"}
         done = subprocess.run(

@@ -4,14 +4,16 @@ import hashlib
 import json
 import keyword
 import re
+from dataclasses import dataclass
 from importlib import import_module
+from os import PathLike
 from pathlib import Path
 
 from neuromast_edge.errors import NeuromastError, choose, require
 from neuromast_edge.files import write_atomically
 from neuromast_edge.model import Model
 from neuromast_export.board_files import board_files
-from neuromast_export.boards import Board
+from neuromast_export.boards import read_board
 from neuromast_export.footprint import Footprint, excess, footprints
 from neuromast_export.formats.metadata import Files
 
@@ -35,6 +37,14 @@ _TAKEN = {
 }
 
 
+@dataclass(frozen=True)
+class Exported:
+    """What an export wrote and, for a board, what each form of the model takes there."""
+
+    files: list[Path]
+    footprints: list[Footprint]
+
+
 def identifier(text: str) -> str:
     """Return a name that is safe for a file, a C prefix and a Python module."""
     name = re.sub(r"[^a-z0-9]+", "_", text.lower()).strip("_")[:40]
@@ -48,13 +58,20 @@ def format_files(model: Model, name: str, form: str) -> Files:
     return files
 
 
-def fitted_files(model: Model, name: str, board: Board) -> tuple[Files, list[Footprint]]:
-    """Return the files for a board and what they take, or raise if that is too much."""
-    files = board_files(model, name, board)
-    measured = footprints(model, name, board, files)
-    reason = excess(board, measured)
-    require(not reason, f"the model does not fit: {reason}.\nTrain again with the same --board.")
-    return files, measured
+def export(
+    model: Model, name: str, folder: Path, form: str | None, board: str | PathLike[str] | None
+) -> Exported:
+    """Write the files of a format or a board, unless the model is too large for that board."""
+    require(bool(form) != bool(board), "an export needs a format or a board.\nGive one of the two.")
+    name = identifier(name)
+    if not board:
+        return Exported(write_files(folder, format_files(model, name, str(form))), [])
+    profile = read_board(board)
+    files = board_files(model, name, profile)
+    measured = footprints(model, name, profile, files)
+    reason = excess(profile, measured)
+    require(not reason, f"the model does not fit: {reason}.\nTrain again with --board {board}.")
+    return Exported(write_files(folder, files), measured)
 
 
 def write_files(folder: Path, files: Files) -> list[Path]:

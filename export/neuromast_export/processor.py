@@ -6,10 +6,11 @@ from typing import Any
 import unicorn
 from unicorn import arm64_const, arm_const
 
+from neuromast_edge.errors import NeuromastError
 from neuromast_export.boards import Board
 from neuromast_export.elf import link, read_image
 
-_CODE, _STOP, _RAM = 0x1000_0000, 0x0FFF_0000, 0x2000_0000
+_CODE, _STOP, _RAM, _VARIABLES = 0x1000_0000, 0x0FFF_0000, 0x2000_0000, 0x3000_0000
 _PAGE = 0x1_0000
 _STACK_BYTES = 0x1_0000
 _PAINT = b"\xa5"
@@ -17,6 +18,8 @@ _SCRIPT = """
 SECTIONS {{
     . = {code};
     .text : {{ *(.text*) *(.rodata*) *(.data*) }}
+    . = {variables};
+    .bss : {{ *(.bss*) }}
     /DISCARD/ : {{ *(.ARM.exidx*) *(.eh_frame*) }}
 }}
 """
@@ -41,7 +44,7 @@ class Processor:
         self, board: Board, sources: Mapping[str, bytes], entry: str, memory_bytes: int
     ) -> None:
         """`memory_bytes` is enough for any one of the three arguments."""
-        script = _SCRIPT.format(code=_CODE).encode()
+        script = _SCRIPT.format(code=_CODE, variables=_VARIABLES).encode()
         target = str(board.target).split(".")[0].replace("linux-gnueabi", "freestanding-eabi")
         flags = [
             "-target",
@@ -61,6 +64,7 @@ class Processor:
         size = _STACK_BYTES + 3 * _pages(memory_bytes)
         self._cpu.mem_map(_RAM, size, unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE)
         self._cpu.mem_write(_RAM, _PAINT * size)
+        self._cpu.mem_map(_VARIABLES, _pages(self.image.ram_bytes))
         self._arguments = [_RAM + _STACK_BYTES + i * _pages(memory_bytes) for i in range(3)]
         self._lengths: dict[tuple[int, int], int] = {}
 
@@ -70,7 +74,10 @@ class Processor:
         values = (*self._arguments, _RAM + _STACK_BYTES, _STOP | self._thumb)
         for register, value in zip(self._registers, values, strict=True):
             self._cpu.reg_write(register, value)
-        self._cpu.emu_start(self.image.entry, _STOP)
+        try:
+            self._cpu.emu_start(self.image.entry, _STOP)
+        except unicorn.UcError as error:
+            raise NeuromastError(f"the emulated processor faulted: {error}") from error
         return bytes(self._cpu.mem_read(self._arguments[2], output_bytes))
 
     def instructions(self, content: bytes) -> int:
@@ -110,5 +117,5 @@ def _start(board: Board) -> tuple[Any, list[int]]:
         cpu.reg_write(arm_const.UC_ARM_REG_FPEXC, 1 << 30)
     else:
         cpu = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
-        cpu.ctl_set_cpu_model(_CORTEX_M[str(board.cpu)])
+        cpu.ctl_set_cpu_model(_CORTEX_M[str(board.cpu).partition("+")[0]])
     return cpu, [getattr(arm_const, f"UC_ARM_REG_{name}") for name in names]

@@ -40,15 +40,30 @@ def run(output: Path = Path("demo")) -> int:
             ["evaluate", model, test],
         ),
     ]
+    board, firmware = ["--board", "stm32f405"], output / "stm32f405"
+    last_steps: list[tuple[str, list[object]]] = [
+        ("Build firmware for a microcontroller", ["export", model, "-o", firmware, *board]),
+        (
+            "Check on an emulated one that those files give the same answers",
+            ["verify", model, test, *board, "--exported", firmware],
+        ),
+    ]
+    if status := _run(steps):
+        return status
+    _classify(model, test / "bubbles" / "simulated1.npz")
+    return _run(last_steps)
+
+
+def _run(steps: list[tuple[str, list[object]]]) -> int:
     for purpose, words in steps:
         _announce(purpose, words)
         if status := main(list(map(str, words))):
             return status
-    _classify(model, test / "bubbles" / "simulated1.npz")
     return 0
 
 
 def _announce(purpose: str, words: list[object]) -> None:
+    sys.stdout.flush()
     print(f"\n# {purpose}\n$ neuromast {shlex.join(map(str, words))}", file=sys.stderr)
 
 

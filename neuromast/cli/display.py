@@ -26,22 +26,35 @@ def print_facts(facts: Sequence[tuple[str, object]]) -> None:
         print(f"{name:<{width}}  {printable(str(value))}")
 
 
+def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Print a table, with the columns that hold numbers to the right."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for at, heading in enumerate(header):
+        numeric = any(isinstance(row[at], int | float) for row in rows)
+        table.add_column(Text(printable(heading)), justify="right" if numeric else "left")
+    for row in rows:
+        table.add_row(*(Text(_cell(cell)) for cell in row))
+    Console(width=10_000).print(table)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.1%}"
+    return f"{value:,}" if isinstance(value, int) else printable(str(value))
+
+
 def print_confusion(classes: Sequence[str], confusion: Sequence[Sequence[int]]) -> None:
     """Print a row for each true class. With many classes, name only its commonest mistake."""
-    names = [Text(printable(name)) for name in classes]
-    is_wide = len(classes) > _WIDEST_TABLE
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-    table.add_column("true \\ best")
-    for heading in ["inputs", "most often taken for"] if is_wide else names:
-        table.add_column(heading, justify="right")
-    table.add_column("recall", justify="right")
+    is_wide, rows = len(classes) > _WIDEST_TABLE, []
     for true, row in enumerate(confusion):
-        if not sum(row):
-            continue
-        count, other = max((n, i) for i, n in enumerate(row) if i != true)
-        cells = [str(sum(row)), names[other] if count else ""] if is_wide else map(str, row)
-        table.add_row(names[true], *cells, f"{row[true] / sum(row):.1%}")
-    Console(width=10_000).print(table)
+        if sum(row):
+            count, other = max((n, i) for i, n in enumerate(row) if i != true)
+            cells: Sequence[object] = (
+                [sum(row), classes[other] if count else ""] if is_wide else row
+            )
+            rows.append([classes[true], *cells, row[true] / sum(row)])
+    headings = ["inputs", "most often taken for"] if is_wide else classes
+    print_table(["true \\ best", *headings, "recall"], rows)
 
 
 def print_training(model: Model, item: str) -> None:

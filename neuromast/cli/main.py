@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 from neuromast.tasks import OPTIONS
 from neuromast_edge.errors import NeuromastError
 
+_BOARD = "a name from `neuromast boards`, or a .toml profile"
 _DATA = "a folder of CLASS.ext or CLASS/*.ext (.npy, .npz or .csv)"
 
 
@@ -49,7 +50,26 @@ def _add_training(command: ArgumentParser) -> None:
         add("--learner", type=str.lower, help="rprop (the default), bp or competitive")
         add("--background", metavar="CLASS", help="the class that is no target, such as water")
         add("--seed", type=int, metavar="N", help="the same seed gives the same model (default: 0)")
+        add("--board", help=f"keep the model within this board: {_BOARD}")
         options.add_training_options(parser)
+
+
+def _add_export_choice(parser: ArgumentParser, required: bool) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL")
+    choice = parser.add_mutually_exclusive_group(required=required).add_argument
+    choice("--format", type=str.lower, help="onnx, tflite, c or micropython")
+    choice("--board", help=_BOARD)
+    parser.add_argument("--name", help="of the files and C functions (default: the model file's)")
+    _add_json(parser)
+
+
+def _add_verification(parser: ArgumentParser) -> None:
+    _add_export_choice(parser, required=False)
+    add = parser.add_argument
+    add("data", nargs="?", default=None, type=Path, metavar="DATA", help="a recording or folder")
+    add("--inputs", type=int, metavar="N", help="how many (default: 1,000 to 10,000, by DATA)")
+    add("--exported", type=Path, metavar="DIR", help="run these files instead of fresh exports")
+    add("--no-skip", action="store_true", help="exit 1 if an emulator is missing")
 
 
 def build_parser() -> ArgumentParser:
@@ -75,11 +95,21 @@ def build_parser() -> ArgumentParser:
     predict = add("predict", help="print a JSON line for each input")
     predict.add_argument("model", type=Path, metavar="MODEL")
     predict.add_argument("inputs", type=Path, nargs="+", metavar="INPUT", help="file or folder")
-    predict.add_argument("--engine", type=str.lower, help="native (the default) or reference")
+    predict.add_argument(
+        "--engine", type=str.lower, help="native (the default), reference, onnx or tflite"
+    )
 
     inspect = add("inspect", help="describe a model or a recording")
     inspect.add_argument("path", type=Path, metavar="PATH")
     _add_json(inspect)
+
+    export = add("export", help="write a model in a format, or for a board")
+    _add_export_choice(export, required=True)
+    _add_output(export, "DIR", "the folder to write")
+
+    _add_verification(add("verify", help="check that every target gives the same answers"))
+    _add_json(add("boards", help="list the boards"))
+    add("install-emulators", help="install what `verify` needs for every target (Debian)")
     return parser
 
 
@@ -89,7 +119,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # class names may be in any script
     try:
-        status = import_module(f"neuromast.cli.{options.pop('command')}").run(**options)
+        status = import_module(f"neuromast.cli.{options.pop('command').replace('-', '_')}").run(
+            **options
+        )
         sys.stdout.flush()
     except NeuromastError as error:
         print(error, file=sys.stderr)

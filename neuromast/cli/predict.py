@@ -2,16 +2,15 @@
 
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from neuromast import api
-from neuromast_edge.errors import require
 from neuromast_edge.kernels.decision import BEST, LABEL
-from neuromast_edge.readers import FORMATS, read_recording, recordings_in
+from neuromast_edge.readers import read_recording, recordings_at
 from neuromast_edge.results import Results
 
 _LINES = 1 << 15  # formatted at a time
@@ -20,10 +19,11 @@ _LINES = 1 << 15  # formatted at a time
 def run(model: Path, inputs: Sequence[Path], engine: str = "native") -> None:
     loaded = api.load(model, engine)
     # Every file is read before any line is printed, so a bad one leaves no partial output.
-    answers = [(path, loaded.predict_recording(read_recording(path))) for path in _files(inputs)]
+    files = [file for path in inputs for file in recordings_at(path)]
+    answers = [(path, loaded.predict_recording(read_recording(path))) for path in files]
     for path, results in answers:
         for start in range(0, len(results), _LINES):
-            sys.stdout.write(json_lines(str(path), start, results.part(start, start + _LINES)))
+            sys.stdout.write(json_lines(str(path), start, results[start : start + _LINES]))
 
 
 def json_lines(file: str, first_index: int, results: Results) -> str:
@@ -52,10 +52,3 @@ def _members(key: str, values: NDArray[np.float64]) -> list[str]:
     texts = [f', "{key}": {"null" if np.isnan(value) else value}' for value in distinct.tolist()]
     members: list[str] = np.array(texts, object)[which].tolist()
     return members
-
-
-def _files(inputs: Sequence[Path]) -> Iterator[Path]:
-    for path in inputs:
-        files = recordings_in(path) if path.is_dir() else [path]
-        require(files, f"{path}: it holds no recordings.\nName files of type {FORMATS}.")
-        yield from files

@@ -14,6 +14,7 @@ from support.tank import clean_tank, shots_of
 def test_the_demo_and_what_it_leaves(cli):
     status, output, _ = cli("demo")
     assert status == 0 and "labels changed by quantising" in output and "million" in output
+    assert "stm32f405-cortex-m4" in output and Path("demo/stm32f405/wake.bin").exists()
 
     scores = json.loads(cli("evaluate", "demo/wake.nm", "demo/test", "--json")[1])
     assert scores["on_target"]["accuracy"] >= 0.991 > scores["accuracy"] > 0.9
@@ -40,7 +41,8 @@ def test_predict_prints_a_line_a_shot_on_every_engine(cli, model_path, auto):
     np.savetxt("b.csv", shots, "%d", ",")
     status, output, messages = cli("predict", model_path(), "a.npy", "b.csv")
     assert (status, messages) == (0, "")
-    assert cli("predict", model_path(), ".", "--engine", "reference")[1] == output
+    for engine in "reference", "onnx", "tflite":
+        assert cli("predict", model_path(), ".", "--engine", engine)[1] == output
     lines = [json.loads(line) for line in output.splitlines()]
     assert [(x["file"], x["index"]) for x in lines] == [
         (f, i) for f in ("a.npy", "b.csv") for i in range(7)

@@ -25,7 +25,12 @@ def test_one_result_matches_its_row(auto):
     assert one.scores == results.scores[1].tolist()
     assert one.figures == {"range_m": results.figures["range_m"][1]}
     assert repr(one) == repr(results[1]) == repr(list(results)[1])
-    assert len(auto.predict(SHOTS[:0])) == 0
+    assert len(auto.predict(SHOTS[:0])) == 0 and len(results[1:]) == 2
+
+
+def test_empty_triggers_at_the_start_are_not_taken_for_volts(auto):
+    results = auto.predict(np.concatenate([np.full((20, 512), 0.25), SHOTS[:1]]))
+    assert results.label.tolist() == ["invalid"] * 20 + ["glass"]
 
 
 @given(
@@ -51,6 +56,7 @@ def test_scaling_rounds_and_saturates(values, offset, exponent):
         (np.where(np.arange(600)[:, None] == 599, np.nan, SHOTS), "sample 0 of row 599 is NaN"),
         (np.full(512, np.inf), "infinite"),
         (SHOTS / 4096, "trained on counts"),
+        (SHOTS.astype(int) * 1000, "trained on counts"),
         ([[1, 2], [3]], "differ in length"),
         ("shots.npy", "not real numbers"),
     ],

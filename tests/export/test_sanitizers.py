@@ -7,10 +7,10 @@ import pytest
 
 import neuromast
 from neuromast_edge.engines.reference import ReferenceEngine
+from neuromast_export.extremes import extreme_inputs
 from neuromast_export.native import library_source
 from neuromast_export.translate.c_records import c_constant
 from neuromast_export.translate.c_source import c_source
-from neuromast_export.extremes import extreme_inputs
 from support.needs import program
 from support.random_models import random_model
 

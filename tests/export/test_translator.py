@@ -1,4 +1,5 @@
 import importlib.util
+import json
 import sys
 import textwrap
 
@@ -8,8 +9,10 @@ import pytest
 from neuromast_edge.kernels.buffers import table, zeros
 from neuromast_export.generic import run_rows
 from neuromast_export.translate.c_source import c_source
+from neuromast_export.translate.micropython import Module
 from neuromast_export.translate.subset import SubsetError
 from support.checking import OutsideC, checking
+from support.needs import run_micropython
 
 HEAD = """\
 from dataclasses import dataclass
@@ -56,7 +59,7 @@ def with_body(body):
     )
 
 
-def test_records_views_and_state_mean_the_same_in_c(module):
+def test_records_views_and_state_mean_the_same_in_c_and_micropython(module):
     m = module("""
         def weigh(tap: Tap, x: Int16s) -> int:
             return tap.gain * (tap.taps[0] * x[0] - tap.taps[1] * x[1:][0])
@@ -94,6 +97,15 @@ def test_records_views_and_state_mean_the_same_in_c(module):
     ]
     assert run_rows(m.f, bank, m.Memory(m.Count(0), zeros("i", 1)), x, y).tolist() == expected
     assert np.array_equal(y, expected_y)
+
+    for viper in True, False:
+        translated = Module(viper)
+        translated.add(m.f, bank=bank, memory=m.Memory(m.Count(0), zeros("i", 1)))
+        calls = (
+            f"y = array('h', [0, 0])\nprint([[f(array('h', x), y), y[1]] for x in {x.tolist()}])"
+        )
+        output = run_micropython(translated.source() + calls)
+        assert json.loads(output) == np.column_stack([expected, expected_y[:, 1]]).tolist()
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Run kernels in CPython, raising wherever C would do something else."""
+"""Run kernels in CPython, raising wherever C would do something else or MicroPython would allocate."""
 
 import ast
 import operator
@@ -17,7 +17,7 @@ class OutsideC(Exception):
     pass
 
 
-def _fits(value, bits=32):
+def _fits(value, bits=31):
     if not -(1 << bits - 1) <= value < 1 << bits - 1:
         raise OutsideC(f"{value} needs more than {bits} bits")
     return value

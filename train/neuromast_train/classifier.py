@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.decomposition import PCA
 
-from neuromast_edge.kernels import activations
 from neuromast_edge.kernels.buffers import table
 from neuromast_edge.kernels.classifier import Classifier
 from neuromast_edge.kernels.decision import CERTAIN, HIGHEST_SCORE, NEAREST_TARGET, Decision
@@ -23,11 +22,12 @@ from neuromast_export.quantiser import (
     quantise,
     run_layer,
 )
+from neuromast_train.learner_layers import last_step, learner_layers, pipeline_layers, seeded_copy
 from neuromast_train.learners import BPClassifier, CompetitiveClassifier, RpropClassifier
+from neuromast_train.learners.layered import LayeredClassifier
 from neuromast_train.samples import Indices
 
 LEARNERS = {"rprop": RpropClassifier, "bp": BPClassifier, "competitive": CompetitiveClassifier}
-_ACTIVATIONS = {"relu": activations.RELU, "sigmoid": activations.SIGMOID, "tanh": activations.TANH}
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,11 @@ class Design:
     goal: float = 0.0
     # With targets, a row a class, the loss is squared and classes count by their size.
     targets: tuple[tuple[float, ...], ...] | None = None
+    estimator: Any = None  # a user's own, which then replaces all of the above
 
     def __str__(self) -> str:
+        if self.estimator is not None:
+            return " ".join(repr(self.estimator).split())
         components = f"{self.components} {'standardised ' * self.standardise}components"
         if self.learner == "competitive":
             return f"{components}, {self.hidden} neurons a class"
@@ -76,17 +79,43 @@ class Fitted:
 
 def fit_classifier(features: Counts, labels: Indices, design: Design, seed: int) -> Fitted:
     """Return a classifier that finds nothing unknown. `labels` holds every class."""
+    if design.estimator is not None:
+        return _fit_estimator(features, labels, seeded_copy(design.estimator, seed))
     projection, scales = _karhunen_loeve(features, design)
     (first,) = quantise([projection], features, input_bits=0)
-    components = run_layer(first, features)
     # The learner sees the kernel's own components, so it learns round their rounding.
-    inputs = components * (scales * 2.0**-first.fraction_bits)
+    inputs = run_layer(first, features) * (scales * 2.0**-first.fraction_bits)
     learner = _learner(design, int(labels.max()) + 1, seed).fit(inputs, labels)
-    head, *rest = _float_layers(learner)
-    layers = [replace(head, weights=head.weights * scales), *rest]
-    network = join([first, *quantise(layers, components, first.fraction_bits)])
-    decision = _decision(learner, network.layers[-1])
-    return Fitted(Classifier(network, decision), [projection, *layers])
+    return _fitted(
+        features, first, [projection, *_rescaled(learner_layers(learner), scales)], learner
+    )
+
+
+def _fit_estimator(features: Counts, labels: Indices, estimator: Any) -> Fitted:
+    floats = features.astype(np.float64)
+    front, *layers = pipeline_layers(estimator.fit(floats, labels), floats)
+    stretch = _stretch(front.weights, front(floats).std(0))
+    projection = Affine(front.weights * stretch[:, None], front.biases * stretch)
+    (first,) = quantise([projection], features, input_bits=0)
+    return _fitted(
+        features, first, [projection, *_rescaled(layers, 1 / stretch)], last_step(estimator)
+    )
+
+
+def _fitted(features: Counts, first: Layer, layers: list[Affine], learner: Any) -> Fitted:
+    network = join([first, *quantise(layers[1:], run_layer(first, features), first.fraction_bits)])
+    return Fitted(Classifier(network, _decision(learner, network.layers[-1])), layers)
+
+
+def _rescaled(layers: list[Affine], input_scales: Floats) -> list[Affine]:
+    return [replace(layers[0], weights=layers[0].weights * input_scales), *layers[1:]]
+
+
+def _stretch(axes: Floats, spreads: Floats) -> Floats:
+    """Return factors by which each row uses the whole grid of weights, and its spread is near 1."""
+    filling = MAX_WEIGHT / 128 / np.maximum(np.abs(axes).max(1), 1e-30)
+    factors: Floats = filling * 2.0 ** -np.ceil(np.log2(np.maximum(spreads * filling, 1e-3)))
+    return factors
 
 
 def _karhunen_loeve(features: Counts, design: Design) -> tuple[Affine, Floats]:
@@ -98,10 +127,8 @@ def _karhunen_loeve(features: Counts, design: Design) -> tuple[Affine, Floats]:
         pca = PCA(min(design.components, *features.shape), svd_solver="covariance_eigh")
         pca.fit(features / units)
     axes = pca.components_ / units
-    # Any scale of a row will do, so each is stretched to use the whole grid of weights.
-    stretch = MAX_WEIGHT / 128 / np.abs(axes).max(1)
     spread = np.sqrt(np.maximum(pca.explained_variance_, 1e-4 * pca.explained_variance_[0]) + 1e-6)
-    stretch *= 2.0 ** -np.ceil(np.log2(spread * stretch))
+    stretch = _stretch(axes, spread)
     weights = axes * stretch[:, None]
     # Standardised features spread their variance over many components, so they get more in all.
     scales = (7 if design.standardise else 2) / stretch / np.linalg.norm(spread)
@@ -129,17 +156,6 @@ def _learner(design: Design, classes: int, seed: int) -> Any:
     )
 
 
-def _float_layers(learner: Any) -> list[Affine]:
-    if isinstance(learner, CompetitiveClassifier):
-        # The nearest prototype has the highest w.x - |w|^2 / 2.
-        return [Affine(learner.prototypes_, -(learner.prototypes_**2).sum(1) / 2)]
-    layers = [
-        Affine(weights.T, biases, _ACTIVATIONS[learner.activation])
-        for weights, biases in zip(learner.coefs_, learner.intercepts_, strict=True)
-    ]
-    return [*layers[:-1], replace(layers[-1], activation=activations.LINEAR)]
-
-
 def _decision(learner: Any, last: Layer) -> Decision:
     classes, unit = len(learner.classes_), 2.0**last.fraction_bits
     owners: NDArray[Any] = np.arange(classes)
@@ -148,7 +164,7 @@ def _decision(learner: Any, last: Layer) -> Decision:
     if isinstance(learner, CompetitiveClassifier):
         # Scores over the variance are the log-likelihoods of round Gaussians.
         owners, slope = learner.owners_, slope / max(learner.variance_, 1e-9)
-    elif learner.loss == "squared":
+    elif isinstance(learner, LayeredClassifier) and learner.loss == "squared":
         rule, slope, owners, targets = NEAREST_TARGET, CERTAIN / unit, owners[:0], learner.targets_
     return Decision(
         rule=rule,

@@ -1,12 +1,11 @@
 """`groups.csv`: which recordings must stay on one side of a split."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PureWindowsPath
 
 from neuromast_edge.errors import NeuromastError, about, require
-from neuromast_edge.readers.delimited import read_lines
+from neuromast_edge.readers.delimited import read_lines, split_row
 
 
 def read_groups(folder: Path, files: Sequence[Path]) -> dict[Path, str]:
@@ -35,10 +34,10 @@ def _rows(table: Path) -> Iterator[tuple[int, str, str]]:
     lines = read_lines(table)
     for at, (_, text) in enumerate(lines):
         for separator in ",;\t|":
-            header = [cell.casefold() for cell in _cells(text, separator)]
+            header = [cell.casefold() for cell in split_row(text, separator)]
             if {"file", "group"} <= set(header):
                 for number, row in lines[at + 1 :]:
-                    cells = dict(zip(header, _cells(row, separator), strict=False))
+                    cells = dict(zip(header, split_row(row, separator), strict=False))
                     require(
                         cells.get("file") and cells.get("group"),
                         f"line {number} needs a file and a group.\nComplete it, or remove it.",
@@ -46,7 +45,3 @@ def _rows(table: Path) -> Iterator[tuple[int, str, str]]:
                     yield number, cells["file"], cells["group"].casefold()
                 return
     raise NeuromastError("it has no header.\nStart it with the line `file,group`.")
-
-
-def _cells(text: str, separator: str) -> list[str]:
-    return [c.strip() for c in next(csv.reader([text], delimiter=separator, skipinitialspace=True))]

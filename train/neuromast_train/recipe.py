@@ -1,7 +1,7 @@
 """What shared training code needs from a task."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -85,6 +85,10 @@ class Recipe(ABC):
     def lessons(self, conditioning: Any) -> Lessons:
         """Return the samples, and any variations on them."""
         return Lessons(self.samples.counts, np.arange(len(self.samples)))
+
+    def smaller(self, plan: Plan) -> Iterable[Plan]:
+        """Return ever smaller plans, to try in turn on a board that `plan` does not fit."""
+        return ()
 
     def exams(self) -> Sequence[Counts]:
         """Return the versions of the samples on which rivals are compared."""

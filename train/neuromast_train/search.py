@@ -33,18 +33,21 @@ class _Features:
 
 
 def search(
-    recipe: Recipe, front_end: FrontEnd, folds: Indices, progress: Callable[[int, int], None]
+    recipe: Recipe,
+    front_end: FrontEnd,
+    folds: Indices,
+    start: Plan,
+    fits: Callable[[Plan], bool],
+    progress: Callable[[int, int], None],
 ) -> Plan:
-    """Return the best plan. `folds` has each sample's fold; `progress` hears of each stage."""
-    judge = _Judge(recipe, front_end, folds)
-    plan = recipe.start()
-    stages = recipe.stages()
+    """Return the best plan that fits. `folds` has each sample's fold."""
+    judge, plan, stages = _Judge(recipe, front_end, folds), start, recipe.stages()
     for done, stage in enumerate(stages):
         progress(done, len(stages))
         rivals = [rival for rival in stage.rivals(plan) if rival != plan]
         leads = judge.leads(plan, rivals, _RISKY_MARGIN if stage.risky else _USUAL_MARGIN)
-        if rivals and max(leads) > 0:
-            plan = rivals[int(np.argmax(leads))]
+        winners = [rivals[at] for at in np.argsort(leads, kind="stable")[::-1] if leads[at] > 0]
+        plan = next(filter(fits, winners), plan)
     progress(len(stages), len(stages))
     return plan
 

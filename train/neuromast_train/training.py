@@ -8,20 +8,22 @@ import numpy as np
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
-from neuromast_edge.errors import choose, require, require_seed
-from neuromast_edge.kernels.buffers import table
-from neuromast_edge.kernels.decision import BEST, INVALID, LABEL, MEASURES
-from neuromast_edge.model import Model, SelfTest, Source, Training
+from neuromast_edge.errors import NeuromastError, choose, require, require_seed
+from neuromast_edge.kernels.decision import BEST, INVALID, LABEL
+from neuromast_edge.model import Model, Source, Training
 from neuromast_edge.tasks import TASKS
-from neuromast_edge.tasks.contract import FrontEnd
 from neuromast_edge.validation import MAX_CLASSES, VERDICTS, validate
-from neuromast_export.quantiser import Counts
+from neuromast_export.board_files import board_files
+from neuromast_export.boards import Board
+from neuromast_export.footprint import excess, footprints
+from neuromast_train.candidate import Candidate, fit_plan, self_test
 from neuromast_train.cautions import cautions
-from neuromast_train.classifier import LEARNERS, Fitted, fit_classifier
-from neuromast_train.compiled import Rows, classify, describe, teachable
+from neuromast_train.classifier import LEARNERS
+from neuromast_train.compiled import Rows, teachable
 from neuromast_train.dataset import Dataset
 from neuromast_train.folds import FOLDS, Folds, make_folds
-from neuromast_train.recipe import Brief, Plan, Recipe
+from neuromast_train.learner_layers import last_step
+from neuromast_train.recipe import Brief, Plan
 from neuromast_train.samples import Indices, Samples, fit_scaling, samples_of
 from neuromast_train.scores import balanced_accuracy, score
 from neuromast_train.search import search
@@ -34,7 +36,6 @@ _SEARCH_INPUTS = 2000
 _FIT_INPUTS = 20000
 _VALUES_AN_INPUT = 2048
 _LEAST = 300
-_SELF_TESTS = 3
 
 
 @dataclass(frozen=True)
@@ -42,35 +43,10 @@ class Options:
     """The choices that every task has."""
 
     recipe: str = "auto"
-    learner: str = "rprop"
+    learner: Any = "rprop"  # a name, or a scikit-learn pipeline
     seed: int = 0
     background: str | None = None
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """A whole integer pipeline, before it is a model."""
-
-    front_end: FrontEnd
-    pipeline: Any
-    fitted: Fitted
-
-    def run(self, counts: Counts) -> tuple[Rows, Indices]:
-        """Return the results, and the classes that the float network prefers."""
-        features, results = describe(self.front_end, self.pipeline.front, counts)
-        classify(self.pipeline.classifier, features, results)
-        return results, self.fitted.float_best(features)
-
-
-def fit_plan(recipe: Recipe, front_end: FrontEnd, plan: Plan) -> Candidate:
-    """Return the pipeline that `plan` gives on the recipe's samples."""
-    front, lessons = recipe.front(plan.conditioning), recipe.lessons(plan.conditioning)
-    features, results = describe(front_end, front, lessons.counts)
-    labels = recipe.samples.labels[lessons.sources]
-    kept = teachable(results, labels)
-    fitted = fit_classifier(features[kept], labels[kept], plan.design, recipe.brief.seed)
-    pipeline = front_end.pipeline(*recipe.guard(plan.conditioning, front, fitted))
-    return Candidate(front_end, pipeline, fitted)
+    board: Board | None = None
 
 
 def train(
@@ -78,89 +54,83 @@ def train(
 ) -> Model:
     """Return a model. `instrument` holds the task's own settings."""
     choose("recipe", options.recipe, choose("task", task, TRAINING).recipes)
-    choose("learner", options.learner, LEARNERS)
+    if isinstance(options.learner, str):
+        choose("learner", options.learner, LEARNERS)
+    else:
+        last_step(options.learner)
     require_seed(options.seed)
     _check_classes(dataset, TASKS[task].item)
-    background = _background(dataset, options.background)
-    sensor = TRAINING[task].instrument(dataset, **instrument)
-    brief = Brief(dataset.classes, fit_scaling(dataset), options.learner, options.seed)
-    samples = samples_of(dataset, brief.scaling)
-    folds = make_folds(samples)
-    trainer = _Trainer(task, options.recipe, samples, brief)
+    trainer = _Trainer(task, dataset, options, TRAINING[task].instrument(dataset, **instrument))
     # One BLAS thread a fit is faster at these sizes, and makes the sums repeatable.
     with threadpool_limits(1):
-        plan = trainer.choose(folds, progress)
-        final, results, float_best = trainer.score_and_fit(plan, folds, progress)
-
-    item = TASKS[task].item
-    scored = teachable(results, samples.labels)
-    truth, scored_folds = samples.labels[scored], Folds(folds.of[scored], folds.cut)
-    scores = score(truth, results[scored], len(brief.classes))
-    training = Training(
-        learner=options.learner,
-        seed=int(options.seed),
-        settings=str(plan),
-        sources=tuple(
-            Source(e.file, e.label, len(e.recording.values), e.sha256()) for e in dataset.entries
-        ),
-        split=f"{folds.count} folds of {'blocks of time' if folds.cut else 'whole recordings'}",
-        scored=scores.inputs,
-        accuracy=scores.accuracy,
-        balanced_accuracy=scores.balanced_accuracy,
-        float_balanced_accuracy=balanced_accuracy(truth, float_best[scored]),
-        changed_by_quantising=int((float_best != results[:, BEST])[scored].sum()),
-        unknown=scores.unknown,
-        invalid=float(np.mean(results[:, LABEL] == INVALID)),
-        confusion=scores.confusion,
-        cautions=tuple(cautions(samples[scored], scored_folds, brief.classes, item)),
-    )
-    model = Model(
-        task=task,
-        recipe=options.recipe,
-        classes=brief.classes,
-        background=background,
-        scaling=brief.scaling,
-        instrument=sensor,
-        pipeline=final.pipeline,
-        float_network=tuple(layer.stored() for layer in final.fitted.layers),
-        training=training,
-        self_test=_self_test(final, samples[scored]),
-    )
-    validate(model)
-    return model
+        plan = trainer.choose(progress)
+        return trainer.first_to_fit(plan, lambda p: trainer.score_and_fit(p, progress))[1]
 
 
 class _Trainer:
-    def __init__(self, task: str, recipe: str, samples: Samples, brief: Brief) -> None:
-        self.front_end = TASKS[task].front_ends[recipe]
-        self.recipe = TRAINING[task].recipes[recipe]
-        self.samples, self.brief = samples, brief
+    def __init__(self, task: str, dataset: Dataset, options: Options, instrument: Any) -> None:
+        self.task, self.dataset, self.options, self.instrument = task, dataset, options, instrument
+        self.background = _background(dataset, options.background)
+        self.estimator = None if isinstance(options.learner, str) else options.learner
+        learner = options.learner if self.estimator is None else "rprop"
+        self.brief = Brief(dataset.classes, fit_scaling(dataset), learner, int(options.seed))
+        self.samples = samples_of(dataset, self.brief.scaling)
+        self.folds = make_folds(self.samples)
+        self.front_end = TASKS[task].front_ends[options.recipe]
+        self.recipe = TRAINING[task].recipes[options.recipe]
+        self.searched = self._thinned(self.samples, _SEARCH_INPUTS)
+        self.trial = self.recipe(self.samples[self.searched], self.brief)
 
-    def choose(self, folds: Folds, progress: Progress) -> Plan:
-        rows = self._thinned(self.samples, _SEARCH_INPUTS)
-        recipe = self.recipe(self.samples[rows], self.brief)
-        return search(
-            recipe, self.front_end, folds.of[rows], lambda *at: progress("Choosing settings", *at)
+    def choose(self, progress: Progress) -> Plan:
+        """A user's estimator is too slow to search with, so ours chooses the conditioning for it."""
+        start = self.trial.start()
+        if self.options.board:
+            start = self.first_to_fit(start, self._draft)[0]
+        plan = search(
+            self.trial,
+            self.front_end,
+            self.folds.of[self.searched],
+            start,
+            lambda plan: not (self.options.board and self._excess(self._draft(plan))),
+            lambda done, total: progress("Choosing settings", done, total),
+        )
+        return plan.designed(estimator=self.estimator)
+
+    def first_to_fit(self, plan: Plan, make: Callable[[Plan], Model]) -> tuple[Plan, Model]:
+        """Return `plan` and its model or, if the board is too small, a smaller plan and its model."""
+        for smaller in dict.fromkeys([plan, *self.trial.smaller(plan)]):
+            model = make(smaller)
+            if not (reason := self._excess(model)):
+                return smaller, model
+        raise NeuromastError(
+            f"even the smallest model does not fit: {reason}.\n"
+            "Record fewer samples, or choose a larger board."
         )
 
-    def score_and_fit(
-        self, plan: Plan, folds: Folds, progress: Progress
-    ) -> tuple[Candidate, Rows, Indices]:
-        """Return the pipeline fitted to all, and what each input got while it was held out."""
-        masks = [folds.of == fold for fold in np.unique(folds.of)]
+    def score_and_fit(self, plan: Plan, progress: Progress) -> Model:
+        """Return the model fitted to all, with what each input got while it was held out."""
+        masks = [self.folds.of == fold for fold in np.unique(self.folds.of)]
         jobs = Parallel(n_jobs=-1, require="sharedmem", return_as="generator")(
-            delayed(self._fit)(plan, ~held) for held in [*masks, folds.of < 0]
+            delayed(self._fit)(plan, ~held) for held in [*masks, self.folds.of < 0]
         )
         candidates = []
         for candidate in jobs:
             candidates.append(candidate)
             progress("Scoring and fitting", len(candidates), len(masks) + 1)
-        runs = [
-            c.run(self.samples.counts[held]) for c, held in zip(candidates, masks, strict=False)
-        ]
-        order = np.argsort(np.argsort(folds.of, kind="stable"))
+        runs = [c.run(self.samples.counts[m]) for c, m in zip(candidates, masks, strict=False)]
+        order = np.argsort(np.argsort(self.folds.of, kind="stable"))
         results, float_best = (np.concatenate(parts)[order] for parts in zip(*runs, strict=True))
-        return candidates[-1], results, float_best
+        return self._model(candidates[-1], self._record(plan, results, float_best))
+
+    def _draft(self, plan: Plan) -> Model:
+        """Return a model of the plan's size, scored on its own training data, to measure only."""
+        candidate = fit_plan(self.trial, self.front_end, plan)
+        return self._model(candidate, self._record(plan, *candidate.run(self.samples.counts)))
+
+    def _excess(self, model: Model) -> str | None:
+        if not (board := self.options.board):
+            return None
+        return excess(board, footprints(model, "model", board, board_files(model, "model", board)))
 
     def _fit(self, plan: Plan, taught: Any) -> Candidate:
         samples = self.samples[taught]
@@ -171,17 +141,46 @@ class _Trainer:
         affordable = inputs * _VALUES_AN_INPUT // samples.counts.shape[1]
         return samples.thinned(max(min(inputs, affordable), _LEAST, 20 * len(self.brief.classes)))
 
+    def _record(self, plan: Plan, results: Rows, float_best: Indices) -> Training:
+        folds, classes = self.folds, self.brief.classes
+        scored = teachable(results, self.samples.labels)
+        samples, scored_folds = self.samples[scored], Folds(folds.of[scored], folds.cut)
+        scores = score(samples.labels, results[scored], len(classes))
+        return Training(
+            learner=self.brief.learner if self.estimator is None else "scikit-learn",
+            seed=self.brief.seed,
+            settings=str(plan),
+            sources=tuple(
+                Source(entry.file, entry.label, len(entry.recording.values), entry.sha256())
+                for entry in self.dataset.entries
+            ),
+            split=f"{folds.count} folds of {'blocks of time' if folds.cut else 'whole recordings'}",
+            scored=scores.inputs,
+            accuracy=scores.accuracy,
+            balanced_accuracy=scores.balanced_accuracy,
+            float_balanced_accuracy=balanced_accuracy(samples.labels, float_best[scored]),
+            changed_by_quantising=int((float_best != results[:, BEST])[scored].sum()),
+            unknown=scores.unknown,
+            invalid=float(np.mean(results[:, LABEL] == INVALID)),
+            confusion=scores.confusion,
+            cautions=tuple(cautions(samples, scored_folds, classes, TASKS[self.task].item)),
+        )
 
-def _self_test(candidate: Candidate, samples: Samples) -> SelfTest:
-    counts = samples.counts[np.linspace(0, len(samples) - 1, _SELF_TESTS).astype(int)]
-    front_end, pipeline = candidate.front_end, candidate.pipeline
-    sizes, classifier = front_end.sizes(pipeline.front), pipeline.classifier
-    results = np.zeros(
-        (len(counts), MEASURES + len(front_end.measures) + classifier.decision.outputs), np.int32
-    )
-    for inputs, result in zip(counts, results, strict=True):
-        front_end.step(pipeline, sizes.new_state(classifier.network), inputs.data, result.data)
-    return SelfTest(table("h", counts.ravel().tolist()), table("i", results.ravel().tolist()))
+    def _model(self, candidate: Candidate, training: Training) -> Model:
+        model = Model(
+            task=self.task,
+            recipe=self.options.recipe,
+            classes=self.brief.classes,
+            background=self.background,
+            scaling=self.brief.scaling,
+            instrument=self.instrument,
+            pipeline=candidate.pipeline,
+            float_network=tuple(layer.stored() for layer in candidate.fitted.layers),
+            training=training,
+            self_test=self_test(candidate, self.trial.samples),
+        )
+        validate(model)
+        return model
 
 
 def _check_classes(dataset: Dataset, item: str) -> None:

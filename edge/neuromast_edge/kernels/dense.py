@@ -20,15 +20,19 @@ class Layer:
     shifts: Int8s
 
 
+def dot(weights: Int8s, x: Int16s, count: int, total: int) -> int:
+    """Return `total` plus the dot product."""
+    for i in range(count):
+        total += weights[i] * x[i]
+    return total
+
+
 def affine(layer: Layer, x: Int16s, y: Int16s) -> None:
     """Weigh, add and round. The weights are proved not to overflow a sum for any `x`."""
-    inputs = layer.inputs
     for row in range(layer.outputs):
-        weights = layer.weights[row * inputs :]
         shift = layer.shifts[row]
-        total = layer.biases[row] + (1 << (shift - 1))
-        for i in range(inputs):
-            total += weights[i] * x[i]
+        start = layer.biases[row] + (1 << (shift - 1))
+        total = dot(layer.weights[row * layer.inputs :], x, layer.inputs, start)
         y[row] = clamp(total >> shift, -32768, 32767)
 
 

@@ -41,3 +41,10 @@ def recordings_in(folder: Path) -> list[Path]:
         and not path.is_dir()
         and all(is_visible(Path(part)) for part in path.relative_to(folder).parts)
     )
+
+
+def recordings_at(path: Path) -> list[Path]:
+    """Return the file `path`, or the recordings in the folder `path`."""
+    files = recordings_in(path) if path.is_dir() else [path]
+    require(files, f"{path}: it holds no recordings.\nName files of type {FORMATS}.")
+    return files

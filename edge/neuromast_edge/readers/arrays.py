@@ -15,6 +15,15 @@ from neuromast_edge.errors import NeuromastError, require
 from neuromast_edge.recording import Recording, as_rows
 
 MAX_UNPACKED_BYTES = 4 << 30
+_DAMAGE = (
+    ValueError,
+    EOFError,
+    MemoryError,
+    RuntimeError,
+    TokenError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 
 
 @contextmanager
@@ -23,7 +32,7 @@ def _numpy_errors() -> Iterator[None]:
         yield
     except NeuromastError:
         raise
-    except (ValueError, EOFError, MemoryError, TokenError, zipfile.BadZipFile, zlib.error) as error:
+    except _DAMAGE as error:
         raise NeuromastError(
             "it is cut short, damaged, or not a NumPy file of plain numbers.\n"
             "Copy it again, or save the shots as one numeric array."

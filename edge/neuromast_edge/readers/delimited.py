@@ -17,6 +17,8 @@ from neuromast_edge.recording import Recording
 MAX_BYTES = 2 << 30
 _PADDING = ' \t,;|"'
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.I | re.ASCII)
+_GAP = re.compile(r"#?n/?a|null|none|#[A-Z/0]+[!?]", re.I)
+_COMMENT = re.compile(r"#(?![A-Z/0]{3})")  # not a spreadsheet's #N/A
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,]\d{3})+")
 _SMALL = re.compile(r"[-+]?\d{1,3}")
 
@@ -38,7 +40,7 @@ def read_lines(path: Path) -> list[Line]:
 
 def read_delimited(path: Path) -> Recording:
     """Read the numbers below any title and header."""
-    lines = [line for line in read_lines(path) if not line[1].startswith("# ")]
+    lines = [line for line in read_lines(path) if not _COMMENT.match(line[1])]
     require(lines, "it holds no samples.\nRecord it again, or remove it.")
     separator = _separator(lines[len(lines) // 2][1])
     start = next((i for i, (_, text) in enumerate(lines) if _is_data(text, separator)), None)
@@ -73,16 +75,24 @@ def _separator(text: str) -> str | None:
 def _cells(text: str, separator: str | None) -> list[str]:
     if separator is None:
         return text.split()
-    row = next(
-        csv.reader([text.rstrip(separator + " ")], delimiter=separator, skipinitialspace=True)
-    )
+    return split_row(text.rstrip(separator + " "), separator)
+
+
+def split_row(text: str, separator: str) -> list[str]:
+    """Return the cells of a line, without quotes or padding."""
+    try:
+        row = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise NeuromastError(f"it is not delimited text ({error}).\nSave it again.") from error
     return [cell.strip() for cell in row]
 
 
 def _is_data(text: str, separator: str | None) -> bool:
     """Most cells decide, so that a first row with a bad cell is reported and not skipped."""
     cells = _cells(text, separator)
-    return 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > len(cells)
+    return 2 * sum(bool(_NUMBER.fullmatch(cell) or _GAP.fullmatch(cell)) for cell in cells) > len(
+        cells
+    )
 
 
 def _is_axis(cells: list[Any]) -> bool:

@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from neuromast_edge.kernels import frames
 from neuromast_edge.model import Model
 from neuromast_edge.tasks import TASKS
 from neuromast_export.boards import ARCHITECTURES, Uart
+from neuromast_export.compiler import scratch_folder
 from neuromast_export.formats.metadata import Files
 from neuromast_export.templating import filled
 from neuromast_export.translate.micropython import Module
@@ -30,8 +30,7 @@ def kernels_source(model: Model, viper: bool) -> str:
 
 def compiled(source: str, architecture: str | None = None) -> bytes:
     """Return a `.mpy`. Boards never compile viper themselves: 1.26 and 1.27 do it wrongly."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "model.py").write_text(source, "utf-8")
+    with scratch_folder({"model.py": source.encode()}) as folder:
         flags = [f"-march={architecture}"] if architecture else []
         command = [mpy_cross.mpy_cross, *flags, "-X", "heapsize=200000000", "model.py"]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
@@ -62,7 +61,7 @@ def files(
         "classes": repr(model.classes),
         "offset": model.scaling.offset,
         "gain": model.scaling.gain,
-        "architectures": {ARCHITECTURES[a]: a for a in architectures},
+        "architectures": {number: key for key, number in ARCHITECTURES.items()},
         "test_inputs": repr(model.self_test.inputs.tobytes()),
         "test_results": repr(model.self_test.results.tobytes()),
         "uart": f"{uart.number}, baudrate={uart.baud}{pins}",

@@ -14,7 +14,7 @@ from neuromast_train.tasks.echo_auto import AutoRecipe
 from neuromast_train.tasks.echo_classic import ClassicRecipe
 
 
-def _instrument(
+def echo_instrument(
     dataset: Dataset,
     sample_interval_s: float | None = None,
     range_zero_sample: float | None = None,
@@ -30,7 +30,7 @@ def _instrument(
         require(
             same_interval(sample_interval_s, recording.sample_interval_s),
             f"{recording.name}: samples are {recording.sample_interval_s} s apart, not "
-            f"{sample_interval_s} s.\nTrain on recordings of one sample rate.",
+            f"{sample_interval_s} s.\nTrain on recordings of one rate, and give no other --sample-interval.",
         )
         if sample_interval_s is None:
             sample_interval_s = recording.sample_interval_s
@@ -40,4 +40,4 @@ def _instrument(
     return Instrument(interval_s, float(range_zero_sample or 0), float(refractive_index))
 
 
-TRAINING = TaskTraining({"auto": AutoRecipe, "classic": ClassicRecipe}, _instrument)
+TRAINING = TaskTraining({"auto": AutoRecipe, "classic": ClassicRecipe}, echo_instrument)

@@ -1,6 +1,6 @@
 """The default recipe. It starts from the most tolerant plan, and leaves it only on evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,7 @@ from neuromast_train.compiled import describe
 from neuromast_train.novelty import with_reach
 from neuromast_train.recipe import Brief, Lessons, Plan, Recipe, Stage
 from neuromast_train.samples import Indices, Samples
+from neuromast_train.tasks.echo_budget import smaller_plans
 from neuromast_train.tasks.echo_drift import drifted, varied
 from neuromast_train.tasks.echo_front import (
     PATCH,
@@ -84,6 +85,9 @@ class AutoRecipe(Recipe):
             Stage(lambda p: [p.designed(decay=d) for d in (1e-4, 4e-3, 1.5e-2)]),
             Stage(lambda p: [p.designed(hidden=32, activation=a) for a in ("relu", "tanh")]),
         ]
+
+    def smaller(self, plan: Plan) -> Iterable[Plan]:
+        return smaller_plans(plan)
 
     def front(self, conditioning: Conditioning) -> Front:
         return fit_front(self.survey, conditioning, self.samples[self._with_signal])

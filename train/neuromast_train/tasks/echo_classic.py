@@ -1,7 +1,7 @@
 """The published recipe: two principal components and a small sigmoid network."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -51,6 +51,9 @@ class ClassicRecipe(Recipe):
         if design.learner == "competitive":
             sizes = range(1, 9)
         return [Stage(lambda plan: [plan.designed(hidden=size) for size in sizes])]
+
+    def smaller(self, plan: Plan) -> Iterable[Plan]:
+        return [plan.designed(hidden=size) for size in (8, 5, 3) if size < plan.design.hidden]
 
     def front(self, conditioning: Published) -> Front:
         scaling, samples = self.brief.scaling, self.samples.counts.shape[1]

@@ -1,0 +1,7 @@
+"""`neuromast install-emulators`."""
+
+from neuromast_sim.emulators import install
+
+
+def run() -> int:
+    return install()
