@@ -49,9 +49,11 @@ void entry(float *components, const int16_t *features, int32_t *result) {{
     result[1] = net_predict(components, {components});
 }}
 """
-# There is no C library on a bare core. The compiler's runtime supplies the functions.
+# A bare core has no C library. The compiler supplies expf; tanhf is unused, so it costs nothing.
 HEADERS = {
-    "math.h": "float expf(float), tanhf(float), fabsf(float);\n#define INFINITY __builtin_inff()",
+    "math.h": "float expf(float), logf(float);\n#define tanhf(x) (x)\n"
+    "#define fabsf __builtin_fabsf\n"
+    "#define INFINITY __builtin_inff()\n#define NAN __builtin_nanf(\"\")",
     **dict.fromkeys(["stdio.h", "stdlib.h", "string.h"], "#include <stddef.h>"),
 }
 

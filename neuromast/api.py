@@ -152,7 +152,7 @@ def train(
 ) -> Model:
     """Return a model trained on a data folder, or on arrays by class name.
 
-    `learner` is a name, or a scikit-learn pipeline of linear steps and an MLP or logistic regression.
+    `learner` is a name, or a scikit-learn pipeline that ends in an MLP or logistic regression.
     For `echo`, the `instrument` keywords are `sample_interval_s`, `range_zero_sample` and
     `refractive_index`.
     """

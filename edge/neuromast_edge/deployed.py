@@ -1,8 +1,10 @@
 """Open a model on a Linux board, from the files that `export --board` wrote beside it."""
 
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 
+from neuromast_edge.engines.base import Engine
 from neuromast_edge.engines.native import NativeEngine
 from neuromast_edge.engines.onnx import OnnxEngine
 from neuromast_edge.engines.reference import ReferenceEngine
@@ -16,7 +18,7 @@ def load(path: str | PathLike[str], engine: str = "native") -> Predictor:
     """Return the model in `NAME.nm`, run by `NAME.so` and `NAME.onnx` or `NAME.tflite`."""
     file = Path(path).absolute()
     model, library = read_model(file), file.with_suffix(".so")
-    engines = {
+    engines: dict[str, Callable[[], Engine]] = {
         "native": lambda: NativeEngine(model, library),
         "reference": lambda: ReferenceEngine(model),
         "onnx": lambda: OnnxEngine(model, library, file.with_suffix(".onnx").read_bytes()),

@@ -57,6 +57,11 @@ class Board:
         return (self.target or "").startswith("aarch64-")
 
     @property
+    def core(self) -> str:
+        """The cpu without its optional features, as in `cortex_m33` of `cortex_m33+dsp`."""
+        return str(self.cpu).partition("+")[0]
+
+    @property
     def compiler_flags(self) -> list[str]:
         return ["-target", str(self.target), f"-mcpu={self.cpu}"]
 
@@ -113,7 +118,7 @@ def _validate(board: Board) -> None:
         )
     elif board.target:
         choose("target", board.target, dict.fromkeys(["thumb-freestanding-eabi"]))
-        choose("cpu", str(board.cpu), dict.fromkeys(CORTEX_M))
+        choose("cpu", board.core, dict.fromkeys(CORTEX_M))
     if board.micropython:
         choose("MicroPython architecture", board.micropython, ARCHITECTURES)
     if board.firmware:

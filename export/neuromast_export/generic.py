@@ -56,7 +56,8 @@ def rows_source(function: Function) -> str:
             arguments.append(name)
     call = f"{'returned_[row_] = ' * kernel.returns}{kernel.name}({', '.join(arguments)});"
     loop = f"for (int64_t row_ = 0; row_ < rows_; row_++) {call}"
-    return f"#define UNROLL\n{c_source([function], family='avx2')}\nvoid rows({', '.join(parameters)}) {{ {loop} }}\n"
+    kernels = c_source([function], family="avx2")
+    return f"#define UNROLL\n{kernels}\nvoid rows({', '.join(parameters)}) {{ {loop} }}\n"
 
 
 @cache

@@ -117,5 +117,5 @@ def _start(board: Board) -> tuple[Any, list[int]]:
         cpu.reg_write(arm_const.UC_ARM_REG_FPEXC, 1 << 30)
     else:
         cpu = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
-        cpu.ctl_set_cpu_model(_CORTEX_M[str(board.cpu).partition("+")[0]])
+        cpu.ctl_set_cpu_model(_CORTEX_M[board.core])
     return cpu, [getattr(arm_const, f"UC_ARM_REG_{name}") for name in names]

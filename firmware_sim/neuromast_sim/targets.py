@@ -84,7 +84,7 @@ def format_targets(form: str) -> list[Target]:
 
 
 def _core(board: Board) -> str:
-    return str(board.cpu).replace("_", "-")
+    return board.core.replace("_", "-")
 
 
 def board_targets(board: Board) -> list[Target]:

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -24,7 +25,7 @@ def test_every_board_gets_files_a_report_and_a_page(auto, tmp_path, board):
     for form in exported.footprints:
         assert form.flash_bytes > 720 and form.ram_bytes > 1024  # the weights, and a shot
         assert form.form == "MicroPython" or 500 < form.instructions <= form.worst_instructions
-    assert any(f"--board {board} " in page.read_text() for page in ROOT.glob("docs/boards/*.md"))
+    assert any(re.search(rf"--board {board}\s", page.read_text()) for page in ROOT.glob("docs/boards/*.md"))
 
 
 def test_the_tank_model_is_small_on_a_cortex_m4(auto, tmp_path):
@@ -47,7 +48,8 @@ def test_a_model_that_does_not_fit_is_refused(auto, tmp_path, limit):
 
 
 def test_training_keeps_within_a_board(auto, tmp_path):
-    core = 'target = "thumb-freestanding-eabi"\ncpu = "cortex_m4"\nram_bytes = 4000\nflash_bytes = 20000\n'
+    core = 'target = "thumb-freestanding-eabi"\ncpu = "cortex_m4"\n'
+    core += "ram_bytes = 4000\nflash_bytes = 20000\n"
     usual = (
         auto.export(tmp_path / "a", board=profile(tmp_path, core)).footprints[0].worst_instructions
     )

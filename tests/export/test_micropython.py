@@ -40,7 +40,8 @@ serve(array("b", bytes(range(200))), array("b", bytes(200)))
 
 
 def test_a_resized_buffer_is_refused(folder):
-    source = "import wake\nwake.samples[:] = wake.samples[:9]\ntry: wake.classify()\nexcept ValueError: print(1)"
+    source = "import wake\nwake.samples[:] = wake.samples[:9]\n"
+    source += "try: wake.classify()\nexcept ValueError: print(1)"
     assert run_micropython(source, folder) == "1\n"
 
 

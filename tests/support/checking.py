@@ -1,4 +1,4 @@
-"""Run kernels in CPython, raising wherever C would do something else or MicroPython would allocate."""
+"""Run kernels in CPython, raising wherever C would differ or MicroPython would allocate."""
 
 import ast
 import operator

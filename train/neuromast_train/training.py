@@ -82,7 +82,7 @@ class _Trainer:
         self.trial = self.recipe(self.samples[self.searched], self.brief)
 
     def choose(self, progress: Progress) -> Plan:
-        """A user's estimator is too slow to search with, so ours chooses the conditioning for it."""
+        """A user's estimator is too slow to search with, so ours chooses the conditioning."""
         start = self.trial.start()
         if self.options.board:
             start = self.first_to_fit(start, self._draft)[0]
@@ -97,7 +97,7 @@ class _Trainer:
         return plan.designed(estimator=self.estimator)
 
     def first_to_fit(self, plan: Plan, make: Callable[[Plan], Model]) -> tuple[Plan, Model]:
-        """Return `plan` and its model or, if the board is too small, a smaller plan and its model."""
+        """Return the first of `plan` and its smaller forms that fits the board, and its model."""
         for smaller in dict.fromkeys([plan, *self.trial.smaller(plan)]):
             model = make(smaller)
             if not (reason := self._excess(model)):

@@ -7,6 +7,7 @@ from neuromast_edge.records import element_type, is_mutable, is_record
 from neuromast_export.translate.subset import Buffer, Kernel
 
 C_TYPES = {"b": "int8_t", "h": "int16_t", "i": "int32_t"}
+_WIDTH = 100
 OPERATORS = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.FloorDiv: "/", ast.Mod: "%",
     ast.LShift: "<<", ast.RShift: ">>", ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^",
@@ -37,16 +38,21 @@ class _Writer:
     def function(self, lowering: str) -> str:
         kernel = self.kernel
         summary = ast.get_docstring(kernel.tree)
-        parameters = ", ".join(
+        parameters = [
             self.declaration(kind, name, "restrict " if isinstance(kind, Buffer) else "")
             for name, kind in kernel.parameters.items()
-        )
-        result = "int32_t" if kernel.returns else "void"
-        body = self.block(kernel.tree.body[1:] if summary else kernel.tree.body)
+        ]
+        head = f"KERNEL {'int32_t' if kernel.returns else 'void'} {kernel.name}("
+        joint = ", " if len(head + ", ".join(parameters)) < _WIDTH else ",\n" + " " * len(head)
+        used = {node.id for node in ast.walk(kernel.tree) if isinstance(node, ast.Name)}
         return "\n".join([
             *([comment(summary)] if summary else []),
-            f"KERNEL {result} {kernel.name}({parameters or 'void'})",
-            "{", *lowering.splitlines(), *body, "}",
+            f"{head}{joint.join(parameters) or 'void'})",
+            "{",
+            *(f"    (void){name};" for name in kernel.parameters if name not in used),
+            *lowering.splitlines(),
+            *self.block(kernel.tree.body[1:] if summary else kernel.tree.body),
+            "}",
         ])  # fmt: skip
 
     def declaration(self, kind: Any, name: str, qualifier: str = "") -> str:

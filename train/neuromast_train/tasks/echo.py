@@ -30,7 +30,7 @@ def echo_instrument(
         require(
             same_interval(sample_interval_s, recording.sample_interval_s),
             f"{recording.name}: samples are {recording.sample_interval_s} s apart, not "
-            f"{sample_interval_s} s.\nTrain on recordings of one rate, and give no other --sample-interval.",
+            f"{sample_interval_s} s.\nUse one sample rate, and no other --sample-interval.",
         )
         if sample_interval_s is None:
             sample_interval_s = recording.sample_interval_s
