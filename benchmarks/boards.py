@@ -53,7 +53,7 @@ void entry(float *components, const int16_t *features, int32_t *result) {{
 HEADERS = {
     "math.h": "float expf(float), logf(float);\n#define tanhf(x) (x)\n"
     "#define fabsf __builtin_fabsf\n"
-    "#define INFINITY __builtin_inff()\n#define NAN __builtin_nanf(\"\")",
+    '#define INFINITY __builtin_inff()\n#define NAN __builtin_nanf("")',
     **dict.fromkeys(["stdio.h", "stdlib.h", "string.h"], "#include <stddef.h>"),
 }
 

@@ -13,11 +13,13 @@ from neuromast_edge.errors import about, choose
 from neuromast_edge.model_file import read_model
 from neuromast_edge.predictor import Predictor
 
+LIBRARY_SUFFIX = ".native.so"  # Python would import NAME.so in place of a user's own NAME.py
+
 
 def load(path: str | PathLike[str], engine: str = "native") -> Predictor:
-    """Return the model in `NAME.nm`, run by `NAME.so` and `NAME.onnx` or `NAME.tflite`."""
+    """Return the model in `NAME.nm`, run by its library and `NAME.onnx` or `NAME.tflite`."""
     file = Path(path).absolute()
-    model, library = read_model(file), file.with_suffix(".so")
+    model, library = read_model(file), file.with_suffix(LIBRARY_SUFFIX)
     engines: dict[str, Callable[[], Engine]] = {
         "native": lambda: NativeEngine(model, library),
         "reference": lambda: ReferenceEngine(model),

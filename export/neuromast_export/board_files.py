@@ -3,6 +3,7 @@
 from importlib import resources
 from pathlib import Path
 
+from neuromast_edge.deployed import LIBRARY_SUFFIX
 from neuromast_edge.kernels import frames
 from neuromast_edge.model import Model
 from neuromast_edge.model_file import encode
@@ -52,7 +53,7 @@ def _python_folder(model: Model, name: str, board: Board) -> Files:
     flags = [*LIBRARY_FLAGS, *board.compiler_flags, "-nostdlib", "-ffreestanding"]
     return {
         f"{name}.nm": encode(model),
-        f"{name}.so": build({"model.c": library_source(model).encode()}, flags),
+        name + LIBRARY_SUFFIX: build({"model.c": library_source(model).encode()}, flags),
         **onnx.files(model, name),
         **tflite.files(model, name),
         **edge_runtime(),

@@ -4,6 +4,7 @@ import hashlib
 import json
 import keyword
 import re
+import sys
 from dataclasses import dataclass
 from importlib import import_module
 from os import PathLike
@@ -23,18 +24,9 @@ FORMATS = {
 _MANIFEST = ".neuromast-export.json"
 # Headers and modules that a model of the same name would hide.
 _TAKEN = {
-    "arduino",
-    "array",
-    "boot",
-    "gc",
-    "machine",
-    "main",
-    "math",
-    "stdint",
-    "stdio",
-    "sys",
-    "time",
-}
+    *sys.stdlib_module_names, *keyword.kwlist,
+    "arduino", "boot", "machine", "main", "micropython", "network", "stddef", "stdint", "stdio",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -48,7 +40,7 @@ class Exported:
 def identifier(text: str) -> str:
     """Return a name that is safe for a file, a C prefix and a Python module."""
     name = re.sub(r"[^a-z0-9]+", "_", text.lower()).strip("_")[:40]
-    is_safe = name[:1].isalpha() and name not in _TAKEN and not keyword.iskeyword(name)
+    is_safe = name[:1].isalpha() and name not in _TAKEN
     return name if is_safe else f"model_{name}".rstrip("_")
 
 

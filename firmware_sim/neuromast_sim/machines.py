@@ -14,6 +14,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
+from neuromast_edge.deployed import LIBRARY_SUFFIX
 from neuromast_edge.frames import Answer, AnswerReader, encode_frame
 from neuromast_edge.kernels.frames import HELLO, RESULT, SHOT
 from neuromast_edge.model import Model
@@ -74,7 +75,7 @@ def _output(job: Job, command: Sequence[object], folder: Path, given: bytes, **e
 def in_python(job: Job, python: Sequence[object], engine: str) -> Rows:
     """Run an engine in another interpreter for this computer's architecture."""
     library = host_library(library_source(job.model)).read_bytes()
-    ours = {f"{job.name}.nm": encode(job.model), f"{job.name}.so": library}
+    ours = {f"{job.name}.nm": encode(job.model), job.name + LIBRARY_SUFFIX: library}
     with scratch_folder(job.files | edge_runtime() | ours) as folder:
         command = [*python, _RUN_ENGINE, folder / f"{job.name}.nm", engine]
         return job.rows(_output(job, command, folder, job.inputs.tobytes(), PYTHONPATH=str(folder)))

@@ -25,7 +25,9 @@ def test_every_board_gets_files_a_report_and_a_page(auto, tmp_path, board):
     for form in exported.footprints:
         assert form.flash_bytes > 720 and form.ram_bytes > 1024  # the weights, and a shot
         assert form.form == "MicroPython" or 500 < form.instructions <= form.worst_instructions
-    assert any(re.search(rf"--board {board}\s", page.read_text()) for page in ROOT.glob("docs/boards/*.md"))
+    assert any(
+        re.search(rf"--board {board}\s", page.read_text()) for page in ROOT.glob("docs/boards/*.md")
+    )
 
 
 def test_the_tank_model_is_small_on_a_cortex_m4(auto, tmp_path):
@@ -96,6 +98,8 @@ def test_an_export_replaces_only_its_own_unedited_files(auto, model_path, tmp_pa
 def test_another_models_library_is_never_called(auto, model_path, tmp_path):
     other = neuromast.load(model_path("classic")).model
     auto.save(tmp_path / "wake.nm")
-    (tmp_path / "wake.so").write_bytes(Path(host_library(library_source(other))).read_bytes())
+    (tmp_path / "wake.native.so").write_bytes(
+        Path(host_library(library_source(other))).read_bytes()
+    )
     with pytest.raises(NeuromastError, match="built for another model"):
         deployed.load(tmp_path / "wake.nm")

@@ -43,7 +43,7 @@ def test_the_integer_form_answers_as_the_pipeline_does(auto, pipeline, classes):
 
 
 def test_a_pipeline_trains_saves_and_exports_like_any_model(tmp_path):
-    pipeline = make_pipeline(StandardScaler(), PCA(10), MLPClassifier((16,), max_iter=60))
+    pipeline = make_pipeline(StandardScaler(), PCA(10), MLPClassifier((16,)))
     neuromast.train("echo", clean_tank(60), learner=pipeline).save(tmp_path / "m.nm")
     model = neuromast.load(tmp_path / "m.nm")
     assert "MLPClassifier" in model.training.settings and not hasattr(pipeline[-1], "coefs_")

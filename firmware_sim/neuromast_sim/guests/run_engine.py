@@ -22,7 +22,7 @@ class MicroEngine(SplitEngine):
 
         graph = path.with_suffix(".tflite").read_bytes()
         self._interpreter = runtime.Interpreter.from_bytes(graph, arena_size=1 << 22)
-        super().__init__(read_model(path), path.with_suffix(".so"))
+        super().__init__(read_model(path), path.with_suffix(deployed.LIBRARY_SUFFIX))
 
     def _infer(self, features: Counts) -> tuple[Counts, Counts]:
         outputs = []
