@@ -1,5 +1,6 @@
 """Cost on microcontrollers, by emulation: beside emlearn, the whole pipeline, and viper."""
 
+import contextlib
 import subprocess
 import tempfile
 from importlib.util import find_spec
@@ -59,7 +60,8 @@ HEADERS = {
 
 
 def _emlearn_sources(pipeline, features):
-    with np.errstate():  # importing emlearn makes NumPy raise on every underflow
+    # Importing emlearn makes NumPy raise on every underflow, and converting writes to ./tmp.
+    with np.errstate(), tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         import emlearn
 
         net = emlearn.convert(pipeline[-1], method="loadable").save(name="net")
