@@ -15,6 +15,7 @@ _VALUES = 1 << 21  # the most samples that a survey looks at, given 256 shots or
 _QUIET = 16  # samples in the quiet stretch
 _EMPTY_SIGMAS = 10  # noise alone spans about 6 standard deviations
 _CLEAR_SIGMAS = 5
+_HEARD_SHARE = 0.05  # a class with fewer shots than this above the noise is bare noise
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def survey(samples: Samples) -> Survey:
     noise = _noise(quiet)
 
     spans = np.ptp(shots, axis=1)
-    weakest = min(np.median(spans[samples.labels == c]) for c in np.unique(samples.labels))
+    weakest = min(_usual_span(spans[samples.labels == c], noise) for c in np.unique(samples.labels))
     floor = int(min(max(_EMPTY_SIGMAS * noise, 1), weakest / 2))
     if (spans > floor).any():
         heights, samples = heights[spans > floor], samples[spans > floor]
@@ -141,6 +142,12 @@ def _noise(quiet: Floats) -> float:
     about_median = quiet - np.median(quiet, axis=1, keepdims=True)
     low, high = np.quantile(about_median, [0.1, 0.9])
     return float(high - low) / 2.45
+
+
+def _usual_span(spans: Floats, noise: float) -> float:
+    """Return the median span of a class, without its empty triggers unless it has little else."""
+    heard = spans > _EMPTY_SIGMAS * noise
+    return float(np.median(spans[heard] if heard.mean() >= _HEARD_SHARE else spans))
 
 
 def _shifted(heights: Floats, shifts: Indices) -> Floats:
