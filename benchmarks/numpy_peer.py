@@ -11,6 +11,7 @@ import onnxruntime
 from numpy.lib.stride_tricks import sliding_window_view
 
 from neuromast_edge.kernels.decision import INVALID, UNKNOWN
+from neuromast_edge.kernels.echo_auto import FLANK
 from neuromast_edge.kernels.echo_window import FIRST_RETURN, UNIT
 
 F = np.float32
@@ -103,13 +104,13 @@ class ClassicPeer(_Peer):
 
 
 class AutoPeer(_Peer):
-    """For the conditioning that `auto` starts from. It leaves out the rare blinded-shot check."""
+    """For the conditioning that `auto` starts from. It leaves out the rare too-bright checks."""
 
     def __init__(self, model, graph=None):
         super().__init__(model, graph)
         window, decision = self.front.window, self.decision
         assert window.align and window.divisor == FIRST_RETURN and window.bin_shift == 0
-        assert window.trace.polarity == 1 and window.trace.quiet_start == 0
+        assert window.trace.polarity == 1 and window.trace.quiet_start == 0 and not window.headroom
         self.backdrop, self.low, self.high = map(
             F, (self.front.backdrop, self.front.low, self.front.high)
         )
@@ -117,6 +118,13 @@ class AutoPeer(_Peer):
         self.centres = F(decision.centres).reshape(decision.classes, -1) / F(unit)
         self.sharpness = F(decision.sharpness_q12).reshape(decision.classes, -1) * F(unit / 4096)
         self.reach = F(decision.reach)
+        self.tail = self.front.tail
+        tested = np.arange(self.tail, window.bins - FLANK)
+        self.off_target = F(np.abs(tested[:, None] - np.arange(window.bins)) > FLANK)
+
+    def _bumps(self, values, peak):
+        flanks = np.maximum(values[self.tail - FLANK : -2 * FLANK], values[self.tail + FLANK :])
+        return (values[self.tail : -FLANK] - flanks) * self.off_target[:, peak]
 
     def _compressed(self, features):
         knee, lowest = self.front.knee, features.copy()
@@ -133,7 +141,8 @@ class AutoPeer(_Peer):
         baseline = quiet.mean(0, dtype=F)
         least = window.slack_q4 / 16
         slack = (F(1.5) * (quiet.max(0) - quiet.min(0))).clip(least, 4 * least)
-        level = np.ceil(baseline + trace.trigger_q4 / 16).astype(shots.dtype)
+        trigger = np.maximum(np.minimum(slack, trace.bright_q4 / 64), trace.trigger_q4 / 16)
+        level = np.ceil(baseline + trigger).astype(shots.dtype)
         crossing = (shots[:, : trace.search] >= level[:, None]).argmax(1).clip(1)
         rise = sliding_window_view(shots, trace.rise + 1, 1)[rows, crossing - 1].T - baseline
         gain = rise[1:].max(0).clip(1)
@@ -164,6 +173,7 @@ class AutoPeer(_Peer):
         excess = np.zeros((bins + 2 * margin, len(shots)), F)
         np.maximum(values - self.backdrop[:, None], 0, out=excess[margin:-margin])
         peak = excess[margin:-margin].argmax(0)  # the range, to the nearest sample
+        over = np.maximum(over, self._bumps(values, peak).max(0) - front.ripple)
         patch = excess.take((peak + 2 + np.arange(front.patch)[:, None]) * len(shots) + rows)
         features = self._compressed(np.concatenate([values, patch])).T.copy()
         components, scores = self.session.run(None, {"features": features})
@@ -183,7 +193,7 @@ class AutoPeer(_Peer):
         quiet = head[: trace.quiet_length]
         baseline, least = sum(quiet) / len(quiet), window.slack_q4 / 16
         slack = min(max(1.5 * (max(quiet) - min(quiet)), least), 4 * least)
-        level = baseline + trace.trigger_q4 / 16
+        level = baseline + max(min(slack, trace.bright_q4 / 64), trace.trigger_q4 / 16)
         at = next((i for i in range(1, trace.search) if head[i] >= level), None)
         if at is None:
             return "invalid" if int(shot.max()) - int(shot.min()) <= window.floor else "unknown"
@@ -208,6 +218,8 @@ class AutoPeer(_Peer):
         margin = front.patch // 2 + 1
         excess = np.zeros(bins + 2 * margin, F)
         peak = np.maximum(values - self.backdrop, 0, out=excess[margin:-margin]).argmax()
+        bumps = self._bumps(values, peak)
+        over = max(over, bumps.item(bumps.argmax()) - front.ripple)
         features = self._compressed(
             np.concatenate([values, excess[peak + 2 : peak + 2 + front.patch]])
         )

@@ -101,12 +101,15 @@ def _auto_front(rng, samples):
         edge_q4=_within(rng, 0, samples * 16),
         divisor=int(rng.integers(3)),
         height_q4=height,
+        headroom=_within(rng, 0, 8),
+        ceiling_q4=_within(rng, 1, MAX_HEIGHT_Q4),
         floor=_within(rng, 0, 65535),
         slack_q4=slack,
     )
     backdrop, low, high = (_table(rng, "h", bins + n, -32768, 32767) for n in (0, 1, 1))
     patch, knee = 2 * _within(rng, 0, 16), _within(rng, 0, 32767)
-    return echo_auto.Front(window, backdrop, low, high, patch, knee, int(rng.integers(2)))
+    tail, ripple, steady = _within(rng, 2, bins + 2), _within(rng, 0, 65535), int(rng.integers(2))
+    return echo_auto.Front(window, backdrop, low, high, tail, ripple, patch, knee, steady)
 
 
 def checked_results(model, inputs):

@@ -10,6 +10,7 @@ from neuromast_edge.kernels.echo_window import ABOVE, BELOW, NOTES, SLACK, Windo
 
 POSITION = MEASURES  # the result's column for the target, in 1/16 samples
 NO_TARGET = -1
+FLANK = 2  # bins from a bump's top to where its height is measured from
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Front:
     backdrop: Int16s  # the return with no target
     low: Int16s  # the least that training saw; a last value stands for all outside the window
     high: Int16s  # the most
+    tail: int  # the first bin behind the first return's top: FLANK or more
+    ripple: int  # the highest bump that training saw from there on, apart from the target
     patch: int  # bins about the target that follow the window as features: 0, or even
     knee: int  # features are compressed above this
     steady: int  # 1 where the first return is a fixed mark, which takes jitter out of the range
@@ -47,6 +50,22 @@ def overshoot(front: Front, bins: Int16s) -> int:
     return worst
 
 
+def ripple(front: Front, bins: Int16s, peak: int) -> int:
+    """Return the most that a bin stands above both its flanks, away from the target at `peak`.
+
+    Ringing and the surface can stay within what each bin has seen, but have more peaks than one.
+    """
+    highest = 0
+    i = front.tail
+    while i < front.window.bins - FLANK:  # a `for` is unrolled, at 25 bytes of flash a bin
+        if abs(i - peak) <= FLANK:
+            i = peak + FLANK
+        else:
+            highest = max(highest, bins[i] - max(bins[i - FLANK], bins[i + FLANK]))
+        i += 1
+    return highest
+
+
 def target_q4(window: Window, around: Int16s, peak: int) -> int:
     """Return how far into the window the parabola through three bins about `peak` tops out."""
     bend = max(2 * around[1] - around[0] - around[2], 1)
@@ -55,15 +74,21 @@ def target_q4(window: Window, around: Int16s, peak: int) -> int:
 
 
 def stray_q4(window: Window, shot: Int16s, start: int) -> int:
-    """Return the position of the highest sample outside the window at `start`."""
-    position = NO_TARGET
+    """Return the middle of the highest run of samples outside the window at `start`."""
+    first = -1
     top = -32769
     for i in range(window.trace.samples):
         level = shot[i] * window.trace.polarity
         if level > top and (i < start or i >= start + (window.bins << window.bin_shift)):
             top = level
-            position = i * 16
-    return position
+            first = i
+    if first < 0:
+        return NO_TARGET
+    last = first
+    stop = min(first + 8 * window.trace.flat, window.trace.samples - 1)  # four pulses or more
+    while last < stop and shot[last + 1] == shot[first]:  # a clipped top
+        last += 1
+    return (first + last) * 8
 
 
 def describe(front: Front, shot: Int16s, work: Int16s, features: Int16s, result: Int32s) -> None:
@@ -79,17 +104,20 @@ def describe(front: Front, shot: Int16s, work: Int16s, features: Int16s, result:
     for i in range(window.bins):
         excess[margin + i] = clamp(features[i] - front.backdrop[i], 0, 32767)
     peak = first_peak(excess[margin:], window.bins)
+    around = excess[margin + peak - 1 :]
 
     position = NO_TARGET
     if result[LABEL] != INVALID:
         above = work[ABOVE] - front.high[window.bins]
         below = front.low[window.bins] - work[BELOW]
-        if max(overshoot(front, features), max(above, below)) > work[SLACK]:
+        inside = max(overshoot(front, features), ripple(front, features, peak) - front.ripple)
+        if max(inside, max(above, below)) > work[SLACK]:
             result[LABEL] = UNKNOWN
-        if above > work[SLACK] and work[ABOVE] > excess[margin + peak]:
+        if above > work[SLACK] and work[ABOVE] > around[1]:
             position = stray_q4(window, shot, start_q4 >> 4)
-        elif excess[margin + peak] > work[SLACK]:
-            position = max(start_q4 + target_q4(window, excess[margin + peak - 1 :], peak), 0)
+        elif 4 * (around[0] + around[1] + around[2]) > 5 * work[SLACK]:
+            # Three bins together show a faint plume that no one of them does.
+            position = max(start_q4 + target_q4(window, around, peak), 0)
         if position != NO_TARGET and front.steady == 1:
             position = max(position + window.start * 16 - start_q4, 0)
     result[POSITION] = position

@@ -40,10 +40,12 @@ def height_q4(trace: Trace, sample: int, baseline: int) -> int:
     return (sample * 16 - baseline) * trace.polarity
 
 
-def first_above(trace: Trace, shot: Int16s, baseline: int) -> int:
-    """Return the first sample that passes the trigger, or -1."""
+def first_above(trace: Trace, shot: Int16s, baseline: int, noise_q4: int) -> int:
+    """Return the first sample that passes the trigger and this shot's noise, or -1."""
+    # A quarter of `bright_q4` is under half the usual first return, which must still pass.
+    level = max(trace.trigger_q4, min(noise_q4, trace.bright_q4 >> 2))
     for i in range(trace.search):
-        if height_q4(trace, shot[i], baseline) >= trace.trigger_q4:
+        if height_q4(trace, shot[i], baseline) >= level:
             return i
     return -1
 

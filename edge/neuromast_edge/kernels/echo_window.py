@@ -20,6 +20,7 @@ FIXED = 0
 FIRST_RETURN = 1
 PEAK = 2
 UNIT = 2048
+MAX_HEIGHT_Q4 = 1048560  # 65,535 counts
 
 # Notes on a shot, after two places for its extremes. They are on the scale of the bins.
 ABOVE = 2  # the highest sample outside the window
@@ -40,6 +41,8 @@ class Window:
     edge_q4: int
     divisor: int
     height_q4: int  # the usual height of the divisor
+    headroom: int  # doublings of the first return as a divisor, where targets dwarf it
+    ceiling_q4: int  # a divisor higher than this is not the laser's doing
     floor: int  # a shot that spans no more counts than this has no signal
     slack_q4: int  # a height that the noise of the training shots does not reach
 
@@ -107,12 +110,13 @@ def condition(window: Window, shot: Int16s, notes: Int16s, bins: Int16s, result:
     start_q4 = window.start * 16
     gain = window.height_q4
     verdict = ACCEPTED
-    crossing = first_above(trace, shot, baseline)
+    crossing = first_above(trace, shot, baseline, slack)
     if crossing >= 0:
         first = first_return_q4(trace, shot, baseline, crossing)
         if is_blinded(trace, shot, baseline, crossing, first) == 1:
             verdict = UNKNOWN
-        gain = first if window.divisor == FIRST_RETURN else gain
+        if window.divisor == FIRST_RETURN:
+            gain = min(first << window.headroom, MAX_HEIGHT_Q4)
         if window.align == 1:
             start_q4 += (
                 leading_edge_q4(trace, shot, baseline, crossing, first >> 1) - window.edge_q4
@@ -126,9 +130,11 @@ def condition(window: Window, shot: Int16s, notes: Int16s, bins: Int16s, result:
     above = top_q4(trace, notes, baseline)
     below = height_q4(trace, notes[(1 - trace.polarity) >> 1], baseline)
     widen(shot[begin:], end - begin, notes)
-    result[LABEL] = verdict if notes[1] - notes[0] > window.floor else INVALID
     if window.divisor == PEAK:
         gain = max(top_q4(trace, notes, baseline), trace.trigger_q4)
+    if gain > window.ceiling_q4:
+        verdict = UNKNOWN
+    result[LABEL] = verdict if notes[1] - notes[0] > window.floor else INVALID
 
     fill(window, shot, start_q4, baseline, gain, bins)
     notes[ABOVE] = scaled(above, gain)

@@ -19,7 +19,8 @@ MAX_SAMPLES = 1 << 18
 MAX_BINS = 256
 MAX_BIN_SHIFT = 10
 MAX_QUIET = 256
-MAX_HEIGHT_Q4 = 65535 * 16
+MAX_HEADROOM = 8
+MAX_HEIGHT_Q4 = echo_window.MAX_HEIGHT_Q4
 NO_KNEE = 32767
 
 
@@ -103,9 +104,16 @@ def _validate_window(window: echo_window.Window) -> None:
         and 0 <= window.bin_shift <= MAX_BIN_SHIFT,
         "its window is misplaced",
     )
-    heights = (trace.trigger_q4, trace.bright_q4, window.height_q4, window.slack_q4)
+    heights = (
+        trace.trigger_q4,
+        trace.bright_q4,
+        window.height_q4,
+        window.ceiling_q4,
+        window.slack_q4,
+    )
     require(
         trace.polarity in (1, -1)
+        and 0 <= window.headroom <= MAX_HEADROOM
         and -32768 * 16 <= trace.baseline_q4 <= 32767 * 16
         and all(1 <= height <= MAX_HEIGHT_Q4 for height in heights),
         "its levels are out of range",
@@ -118,6 +126,10 @@ def _validate_auto(front: echo_auto.Front) -> None:
     require(
         len(front.backdrop) == bins and len(front.low) == len(front.high) == bins + 1,
         "its tables do not match its window",
+    )
+    require(
+        echo_auto.FLANK <= front.tail <= bins + echo_auto.FLANK and 0 <= front.ripple <= 65535,
+        "its ripple is out of range",
     )
     require(front.patch in range(0, 33, 2) and 0 <= front.knee <= NO_KNEE, "its patch is misshapen")
 

@@ -1,6 +1,7 @@
 """The default recipe. It starts from the most tolerant plan, and leaves it only on evidence."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -16,7 +17,7 @@ from neuromast_train.novelty import with_reach
 from neuromast_train.recipe import Brief, Lessons, Plan, Recipe, Stage
 from neuromast_train.samples import Indices, Samples
 from neuromast_train.tasks.echo_budget import smaller_plans
-from neuromast_train.tasks.echo_drift import drifted, varied
+from neuromast_train.tasks.echo_drift import clipped, drifted, nudged, unclipped, varied
 from neuromast_train.tasks.echo_front import (
     PATCH,
     Conditioning,
@@ -59,7 +60,7 @@ class AutoRecipe(Recipe):
             return plan
         # With no first pulse to go by, the samples are just features, of unknown importance.
         plan = plan.conditioned(align=False, divisor=PEAK, knee=NO_KNEE)
-        plan = plan.conditioned(drift=False, vary=False)
+        plan = plan.conditioned(drift=False, vary=vary and plan.conditioning.baseline)
         return plan.designed(components=16, hidden=32, activation="tanh", standardise=True)
 
     def stages(self) -> Sequence[Stage]:
@@ -97,7 +98,8 @@ class AutoRecipe(Recipe):
 
     def exams(self) -> Sequence[Counts]:
         rng = np.random.default_rng([self.brief.seed, 1])
-        return [self.samples.counts, drifted(self.survey, self.samples.counts, rng)]
+        other_day = drifted(self.survey, unclipped(self.survey, self.samples.counts), rng)
+        return [self.samples.counts, clipped(self.survey, other_day)]
 
     def guard(
         self, conditioning: Conditioning, front: Front, fitted: Fitted
@@ -106,7 +108,7 @@ class AutoRecipe(Recipe):
         familiar = self._redrawn(tolerant, _FAMILIAR_EXTENT * conditioning.vary)
         features = describe(TASK.front_ends["auto"], front, familiar.counts)[0]
         classifier = with_reach(fitted.classifier, features, self.samples.labels[familiar.sources])
-        return with_envelope(front, familiar.counts), classifier
+        return with_envelope(front, familiar.counts, self._redrawn(tolerant, 0).counts), classifier
 
     @cached_property
     def _copied(self) -> Indices:
@@ -123,14 +125,20 @@ class AutoRecipe(Recipe):
         if (drift, extent) not in self._lessons:
             rng = np.random.default_rng([self.brief.seed, 3])
             copied = self._copied if drift or extent else self._copied[:0]
-            copies = self.samples[copied]
-            counts = copies.counts
-            if extent:
-                counts = varied(
-                    self.survey, copies, leading_edges(self.survey, counts), extent, rng
-                )
+            counts = unclipped(self.survey, self.samples.counts[copied])
+            copies = replace(self.samples[copied], counts=counts)
+            edges = leading_edges(self.survey, counts)
+            if extent and self.survey.steady:
+                counts = varied(self.survey, copies, edges, extent, rng)
+            elif extent:
+                counts = nudged(self.survey, counts, extent, rng)
             if drift:
                 counts = drifted(self.survey, counts, rng)
+            counts = clipped(self.survey, counts)
+            if self.survey.steady:
+                # A copy that triggers on noise, or on its target, is on the wrong scale throughout.
+                kept = np.abs(leading_edges(self.survey, counts) - edges) <= self.survey.trace.rise
+                counts, copied = counts[kept], copied[kept]
             self._lessons[drift, extent] = Lessons(
                 np.concatenate([self.samples.counts[self._with_signal], counts]),
                 np.concatenate([self._with_signal, copied]),

@@ -1,5 +1,7 @@
 """Redraw training shots as the same instrument might have seen them on another day."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
@@ -13,6 +15,7 @@ Floats = NDArray[np.float32]
 _ENERGY = (0.3, 2.0)  # times that of training
 _OFFSET = 0.1  # of the usual peak, either way
 _RANGE = 0.45  # of the target's distance behind the leading edge, either way
+_NUDGE = 0.5  # of the stretch that holds the echoes, either way
 _STRENGTH = 2.5  # of the target, as a factor either way
 _CLARITY = (0.1, 2.0)  # factors on the light that comes back from the target's range
 _CLEAR = 6  # standard deviations of the noise, above which a shot has a target
@@ -34,6 +37,30 @@ def drifted(survey: Survey, counts: Counts, rng: np.random.Generator) -> Counts:
     missing = survey.noise * np.sqrt(np.maximum(1 - energy**2, 0))
     shots += missing * rng.standard_normal(shots.shape, np.float32)
     return _as_counts(shots + _OFFSET * survey.peak * rng.uniform(-1, 1, energy.shape))
+
+
+def unclipped(survey: Survey, counts: Counts) -> Counts:
+    """Return the shots with the flanks of each clipped top continued until they meet."""
+    if survey.rail is None:
+        return counts
+    depths = (survey.rail - counts.astype(np.float32)) * survey.trace.polarity
+    lost = np.minimum(_climb(depths), _climb(depths[:, ::-1])[:, ::-1])
+    return _as_counts(counts + lost * survey.trace.polarity)
+
+
+def clipped(survey: Survey, counts: Counts) -> Counts:
+    """Return the shots as the digitiser would record them."""
+    if survey.rail is None:
+        return counts
+    return counts.clip(max=survey.rail) if survey.trace.polarity > 0 else counts.clip(survey.rail)
+
+
+def nudged(survey: Survey, counts: Counts, extent: float, rng: np.random.Generator) -> Counts:
+    """Return the shots a little earlier or later, for records with no steady first return."""
+    first, last = survey.fixed_span
+    most = math.ceil(extent * _NUDGE * (last - first))
+    at = np.arange(counts.shape[1]) + rng.integers(-most, most + 1, (len(counts), 1))
+    return np.take_along_axis(counts, at.clip(0, counts.shape[1] - 1), 1)
 
 
 def varied(
@@ -75,6 +102,15 @@ def varied(
     counts = samples.counts.copy()
     counts[:, begin:end] = _as_counts(heights * trace.polarity + baselines)
     return counts
+
+
+def _climb(depths: Floats) -> Floats:
+    """Return how far past the rail each sample would be if the slope before it went on."""
+    at = np.arange(depths.shape[1])
+    last = np.maximum.accumulate(np.where(depths > 0, at, 0), axis=1)  # the last one not clipped
+    depth, before = (np.take_along_axis(depths, i, 1) for i in (last, np.maximum(last - 1, 0)))
+    climb: Floats = np.maximum(np.maximum(before - depth, 0) * (at - last) - depth, 0)
+    return climb
 
 
 def _water_returns(heights: Floats, behind: Floats, samples: Samples, rise: int) -> Floats:

@@ -10,7 +10,7 @@ from scipy.stats import trim_mean
 
 from neuromast_edge.kernels import echo_window
 from neuromast_edge.kernels.buffers import table
-from neuromast_edge.kernels.echo_auto import Front
+from neuromast_edge.kernels.echo_auto import FLANK, Front
 from neuromast_edge.kernels.echo_window import (
     ABOVE,
     BELOW,
@@ -21,7 +21,7 @@ from neuromast_edge.kernels.echo_window import (
     UNIT,
     Window,
 )
-from neuromast_edge.tasks.echo import MAX_BIN_SHIFT, MAX_BINS, NO_KNEE
+from neuromast_edge.tasks.echo import MAX_BIN_SHIFT, MAX_BINS, MAX_HEADROOM, MAX_HEIGHT_Q4, NO_KNEE
 from neuromast_export.generic import run_rows
 from neuromast_export.quantiser import Counts
 from neuromast_train.samples import Indices, Samples
@@ -29,6 +29,9 @@ from neuromast_train.tasks.echo_survey import Survey, q4
 
 PATCH = 8
 _OUTLIERS = 0.001  # the share of training shots on each side that the envelope ignores
+_CEILING = 2.2  # times the highest peak of training: twice the energy, and a margin
+_SUNKEN = UNIT // 16  # the foot of an echo, which is lost if the baseline sinks below the digitiser
+_TALLEST = 5  # times the divisor, which leaves room in a bin for a target three times as strong
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,11 @@ def place_window(survey: Survey, conditioning: Conditioning) -> Window:
     shift = min(shift, int(math.log2(trace.samples - 1)))
     bins = 8 * math.ceil(max(width, 1) / (8 << shift))
     bins = min(bins, MAX_BINS, (trace.samples - 1) >> shift)
+    # A steady first return has its own limit, in the trace.
+    limited = conditioning.divisor == PEAK or not survey.steady
+    dwarfing = survey.highest / survey.first_return / _TALLEST if survey.steady else 1
+    headroom = min(math.ceil(math.log2(max(dwarfing, 1))), MAX_HEADROOM)
+    usual = survey.first_return * 2**headroom
     return Window(
         trace=trace if conditioning.baseline else replace(trace, quiet_length=0),
         start=min(first, trace.samples - 1 - (bins << shift)),
@@ -80,7 +88,9 @@ def place_window(survey: Survey, conditioning: Conditioning) -> Window:
         align=int(conditioning.align),
         edge_q4=round(survey.edge * 16),
         divisor=conditioning.divisor,
-        height_q4=q4(survey.peak if conditioning.divisor in (FIXED, PEAK) else survey.first_return),
+        height_q4=q4(survey.peak if conditioning.divisor in (FIXED, PEAK) else usual),
+        headroom=headroom,
+        ceiling_q4=q4(_CEILING * survey.highest) if limited else MAX_HEIGHT_Q4,
         floor=survey.floor,
         slack_q4=q4(max(5 * survey.noise, 2)),
     )
@@ -111,40 +121,71 @@ def fit_front(survey: Survey, conditioning: Conditioning, samples: Samples) -> F
     """Return a front end that finds nothing out of place."""
     window = place_window(survey, conditioning)
     bins = conditioned(window, samples.counts)[0]
-    backdrop = _backdrop(bins, samples.labels) if survey.steady else np.zeros(window.bins)
+    backdrop, tail = np.zeros(window.bins), FLANK
+    if survey.steady:
+        risen = max(round(survey.edge) + window.trace.rise - window.start, 0) >> window.bin_shift
+        top = int(np.median(bins[:, : risen + 1], axis=0).argmax())
+        backdrop, tail = _backdrop(bins, samples.labels, top), top + FLANK + 1
     return Front(
         window=window,
         backdrop=_table(backdrop),
         low=_table(np.full(window.bins + 1, -32768)),
         high=_table(np.full(window.bins + 1, 32767)),
+        tail=tail,
+        ripple=65535,
         patch=conditioning.patch,
         knee=conditioning.knee,
         steady=int(survey.steady and conditioning.align),
     )
 
 
-def with_envelope(front: Front, counts: Counts) -> Front:
-    """Return the front end, taught how high and low these shots go at each place."""
+def with_envelope(front: Front, counts: Counts, unmoved: Counts) -> Front:
+    """Return the front end, taught how high and low `counts` go in each bin.
+
+    The other limits come from `unmoved`, whose targets are as recorded. One moved out of the
+    window would raise the limit for the whole record, and moving one leaves bumps behind.
+    """
+    # The kernel allows for each shot's noise, so the limits leave it out.
     bins, notes = conditioned(front.window, counts)
-    above, below, slack = (notes[:, [note]].astype(np.int32) for note in (ABOVE, BELOW, SLACK))
-    # The kernel allows for each shot's noise, so the envelope leaves it out.
-    usual = np.append(np.median(bins, axis=0), 0)
-    low = np.minimum(np.quantile(np.hstack([bins, below]) + slack, _OUTLIERS, axis=0), usual)
-    high = np.maximum(np.quantile(np.hstack([bins, above]) - slack, 1 - _OUTLIERS, axis=0), usual)
-    low[:-1], high[:-1] = minimum_filter1d(low[:-1], 3), maximum_filter1d(high[:-1], 3)
+    slack, usual = notes[:, [SLACK]].astype(np.int32), np.median(bins, axis=0)
+    low = minimum_filter1d(np.minimum(np.quantile(bins + slack, _OUTLIERS, axis=0), usual), 3)
+    high = maximum_filter1d(np.maximum(np.quantile(bins - slack, 1 - _OUTLIERS, axis=0), usual), 3)
     # Where targets were seen here and there, they may be anywhere between.
-    high[:-1] = grey_closing(high[:-1], size=len(high) // 8 * 2 + 1, mode="nearest")
-    margin = (high - low) * (0.1 + 3 / math.sqrt(len(counts)))  # a few shots show less spread
-    return replace(front, low=_table(low - margin), high=_table(high + margin))
+    high = grey_closing(high, size=(len(high) + 1) // 8 * 2 + 1, mode="nearest")
+
+    bins, notes = conditioned(front.window, unmoved)
+    above, below, slack = (notes[:, note].astype(np.int32) for note in (ABOVE, BELOW, SLACK))
+    low = np.append(low, min(np.quantile(below + slack, _OUTLIERS), 0))
+    high = np.append(high, max(np.quantile(above - slack, 1 - _OUTLIERS), 0))
+    ripple = max(np.quantile(_ripples(front, bins) - slack, 1 - _OUTLIERS), 0)
+
+    margin = 0.1 + 3 / math.sqrt(len(counts))  # a few shots show less spread
+    # How high targets go says nothing of how far a bin may fall.
+    lowest = low - margin * (np.append(usual, 0) - low)
+    return replace(
+        front,
+        low=_table(lowest - lowest.clip(0, _SUNKEN)),
+        high=_table(high + margin * (high - low)),
+        ripple=min(round(ripple * (1 + 2 * margin)), 65535),
+    )
 
 
-def _backdrop(bins: Counts, labels: Indices) -> NDArray[np.float64]:
-    """Return a bound on the return with no target: what every class has, fading with range."""
+def _ripples(front: Front, bins: Counts) -> NDArray[np.int32]:
+    """Return the kernel's `ripple` for each row."""
+    wide, at = bins.astype(np.int32), np.arange(front.tail, front.window.bins - FLANK)
+    bumps = wide[:, at] - np.maximum(wide[:, at - FLANK], wide[:, at + FLANK])
+    peaks = np.maximum(wide - np.asarray(front.backdrop), 0).argmax(1)[:, None]
+    counted = np.abs(at - peaks) > FLANK
+    highest: NDArray[np.int32] = bumps.max(1, where=counted, initial=0)
+    return highest
+
+
+def _backdrop(bins: Counts, labels: Indices, top: int) -> NDArray[np.float64]:
+    """Return a bound on the return with no target: what every class has, fading behind `top`."""
     bounds = np.array([np.quantile(bins[labels == c], 0.9, axis=0) for c in np.unique(labels)])
-    top = int(np.median(bins, axis=0).argmax())
     shared = bounds[bounds[:, top] >= np.median(bins[:, top]) / 4].min(0)  # of those that have one
     past_top = np.append(shared < 0.8 * np.maximum.accumulate(shared), True)
-    past_top[:-1] &= np.maximum.accumulate(shared) > shared.max() / 2
+    past_top[:top] = False
     fading = int(past_top.argmax())
     return np.append(shared[:fading], np.minimum.accumulate(shared[fading:]))
 

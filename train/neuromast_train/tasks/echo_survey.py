@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from neuromast_edge.kernels.echo_levels import Trace
 from neuromast_edge.tasks.echo import MAX_HEIGHT_Q4
+from neuromast_train.cautions import usual_rail
 from neuromast_train.samples import Indices, Samples
 
 Floats = NDArray[np.float32]
@@ -27,9 +28,11 @@ class Survey:
     photons: bool  # whether the samples are sparse counts, with nothing between events
     floor: int
     peak: float  # of a usual shot
+    highest: float  # the peak of the strongest shots
     first_return: float
     edge: float  # the usual leading edge
     steady: bool  # whether most shots start with a pulse there, give or take jitter
+    rail: int | None  # the count at which most shots are clipped, if they are
     pulse: float  # the width of the first return
     fixed_span: tuple[int, int]  # where echoes lie in the record
     aligned_span: tuple[int, int]  # where they lie once each leading edge is moved to `edge`
@@ -110,9 +113,11 @@ def survey(samples: Samples) -> Survey:
         ),
         floor=floor,
         peak=peak,
+        highest=max(float(np.quantile(heights.max(1), 0.999)), peak, trigger),
         first_return=max(first_return, trigger),
         edge=half_way,
         steady=steady,
+        rail=usual_rail(samples.counts),
         pulse=pulse,
         fixed_span=_echo_span(heights, samples.labels, level, usual),
         aligned_span=_echo_span(aligned, samples.labels, level, usual),
