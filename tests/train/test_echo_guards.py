@@ -135,3 +135,15 @@ def test_range_of_a_clipped_wall():
 @pytest.mark.parametrize("rig", [PLAIN, CLIPPED])
 def test_clipped_training_shots_get_a_caution(rig):
     assert ("clipped" in " ".join(trained(rig).training.cautions)) == (rig is CLIPPED)
+
+
+def test_a_wall_on_the_first_return_of_a_long_record():
+    def shots(far, wall, seed):
+        rng = np.random.default_rng(seed)
+        at = np.arange(2000) - 100 - rng.uniform(-5, 5, (SHOTS, 1))
+        light = np.where(at < 0, bell(at), np.exp(-np.abs(at) / 8) * (not wall))
+        light += wall * bell(at) + far * bell(at - rng.uniform(1070, 1130, (SHOTS, 1)))
+        return np.rint(rng.normal(1000 * light + 100, 5))
+
+    model = neuromast.train("echo", {"water": shots(0, 0, 0), "glass": shots(0.6, 0, 1)})
+    assert np.mean(model.predict(shots(0, 2, 2)).label == "unknown") >= 0.95

@@ -30,7 +30,7 @@ from neuromast_train.tasks.echo_survey import Survey, q4
 PATCH = 8
 _OUTLIERS = 0.001  # the share of training shots on each side that the envelope ignores
 _CEILING = 2.2  # times the highest peak of training: twice the energy, and a margin
-_SUNKEN = UNIT // 16  # the foot of an echo, which is lost if the baseline sinks below the digitiser
+_SUNKEN = UNIT // 32  # the foot of an echo, which is lost if the baseline sinks below the digitiser
 _TALLEST = 5  # times the divisor, which leaves room in a bin for a target three times as strong
 
 
