@@ -6,12 +6,10 @@ from hashlib import blake2b
 
 import numpy as np
 
-from neuromast_export.quantiser import Counts
 from neuromast_train.folds import Folds
 from neuromast_train.samples import Samples
 
 _FEW = 100
-_LEAST_SPAN = 32  # counts; with fewer levels, flat tops come about by chance
 
 
 def cautions(samples: Samples, folds: Folds, classes: Sequence[str], item: str) -> Iterator[str]:
@@ -34,22 +32,6 @@ def cautions(samples: Samples, folds: Folds, classes: Sequence[str], item: str) 
             f"{repeated} {item}s have an exact duplicate on the other side of a split, which "
             "flatters the score. Remove the copies, or put their files in one group in groups.csv."
         )
-    if item == "shot" and usual_rail(samples.counts) is not None:
-        yield (
-            "Most shots are clipped at the end of the digitiser's range, which hides the laser's "
-            "energy. With a brighter or dimmer laser, labels may be unknown or wrong. "
-            "Lower the gain until the first return fits, and record again."
-        )
-
-
-def usual_rail(counts: Counts) -> int | None:
-    """Return the count at which over half of the rows have a flat top, if there is one."""
-    low, high, level = int(counts.min()), int(counts.max()), np.median(counts[:_FEW])
-    if high - low < _LEAST_SPAN:
-        return None
-    rail = high if high - level >= level - low else low
-    at_rail = counts == rail
-    return rail if (at_rail[:, 1:] & at_rail[:, :-1]).any(1).mean() > 0.5 else None
 
 
 def _repeated_across_folds(samples: Samples, folds: Folds) -> int:

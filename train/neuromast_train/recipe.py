@@ -90,6 +90,10 @@ class Recipe(ABC):
         """Return ever smaller plans, to try in turn on a board that `plan` does not fit."""
         return ()
 
+    def cautions(self) -> Sequence[str]:
+        """Return the recipe's own doubts about the samples, in plain words."""
+        return ()
+
     def exams(self) -> Sequence[Counts]:
         """Return the versions of the samples on which rivals are compared."""
         return [self.samples.counts]

@@ -163,7 +163,10 @@ class _Trainer:
             unknown=scores.unknown,
             invalid=float(np.mean(results[:, LABEL] == INVALID)),
             confusion=scores.confusion,
-            cautions=tuple(cautions(samples, scored_folds, classes, TASKS[self.task].item)),
+            cautions=(
+                *cautions(samples, scored_folds, classes, TASKS[self.task].item),
+                *self.trial.cautions(),
+            ),
         )
 
     def _model(self, candidate: Candidate, training: Training) -> Model:

@@ -90,6 +90,15 @@ class AutoRecipe(Recipe):
     def smaller(self, plan: Plan) -> Iterable[Plan]:
         return smaller_plans(plan)
 
+    def cautions(self) -> Sequence[str]:
+        if self.survey.rail is None:
+            return ()
+        return [
+            "Most shots are clipped at the end of the digitiser's range, which hides the laser's "
+            "energy. With a brighter or dimmer laser, labels may be unknown or wrong. "
+            "Lower the gain until the first return fits, and record again."
+        ]
+
     def front(self, conditioning: Conditioning) -> Front:
         return fit_front(self.survey, conditioning, self.samples[self._with_signal])
 

@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from neuromast_edge.kernels.echo_levels import Trace
 from neuromast_edge.tasks.echo import MAX_HEIGHT_Q4
-from neuromast_train.cautions import usual_rail
 from neuromast_train.samples import Indices, Samples
 
 Floats = NDArray[np.float32]
@@ -16,6 +15,7 @@ _VALUES = 1 << 21  # the most samples that a survey looks at, given 256 shots or
 _QUIET = 16  # samples in the quiet stretch
 _EMPTY_SIGMAS = 10  # noise alone spans about 6 standard deviations
 _CLEAR_SIGMAS = 5
+_LEAST_SPAN = 32  # counts; with fewer levels, flat tops come about by chance
 _HEARD_SHARE = 0.05  # a class with fewer shots than this above the noise is bare noise
 
 
@@ -117,11 +117,21 @@ def survey(samples: Samples) -> Survey:
         first_return=max(first_return, trigger),
         edge=half_way,
         steady=steady,
-        rail=usual_rail(samples.counts),
+        rail=_usual_rail(samples.counts),
         pulse=pulse,
         fixed_span=_echo_span(heights, samples.labels, level, usual),
         aligned_span=_echo_span(aligned, samples.labels, level, usual),
     )
+
+
+def _usual_rail(counts: NDArray[np.int16]) -> int | None:
+    """Return the count at which over half of the rows have a flat top, if there is one."""
+    low, high, level = int(counts.min()), int(counts.max()), np.median(counts[:100])
+    if high - low < _LEAST_SPAN:
+        return None
+    rail = high if high - level >= level - low else low
+    at_rail = counts == rail
+    return rail if (at_rail[:, 1:] & at_rail[:, :-1]).any(1).mean() > 0.5 else None
 
 
 def _quiet_stretch(shots: Floats) -> tuple[int, int]:
