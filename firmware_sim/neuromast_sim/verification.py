@@ -94,7 +94,9 @@ def verify(
         except Missing as reason:
             yield Verdict(target.name, 0, 0, skipped=str(reason))
         except Exception as reason:  # whatever a runtime raises on a damaged file
-            yield Verdict(target.name, count, count, failure=str(reason).splitlines()[0])
+            yield Verdict(
+                target.name, count, count, failure=str(reason).partition("\n")[0] or "it failed"
+            )
         else:
             yield Verdict(target.name, count, int((results != expected[:count]).any(1).sum()))
 

@@ -55,6 +55,7 @@ TWO = {"data/a.npy": SHOTS, "data/b.npy": SHOTS}
         ({"a.npy": SHOTS[:, :9]}, "verify m.nm a.npy", "a.npy: shots have 9 samples"),
         ({}, "verify m.nm --inputs 0", "cannot verify on 0 inputs"),
         ({}, "verify m.nm --format c --exported out", "m.h: this file of the export is missing"),
+        (TWO, "simulate echo -o data", "it holds real recordings, such as a.npy"),
         ({}, "simulate echo -o data --shots 0", "cannot simulate"),
         ({}, "simulate echo -o data --energy nan", "energy cannot be nan"),
         ({}, "simulate echo -o m.nm", "cannot write it"),

@@ -10,6 +10,7 @@ import numpy as np
 
 from neuromast_edge.errors import choose, require, require_seed
 from neuromast_edge.files import write_atomically
+from neuromast_edge.readers import recordings_in
 from neuromast_sim.lidar import WATERS, Lidar, Scene, Shots, Target, simulate
 from neuromast_sim.scenarios import TANK_CLASSES
 
@@ -37,6 +38,12 @@ def write_recordings(
         f"cannot simulate {recordings} recordings of {shots} shots.\n"
         f"Ask for one or more, of 1 to {MAX_VALUES // lidar.samples:,} shots each.",
     )
+    for path in recordings_in(folder):
+        require(
+            path.match("simulated*.npz"),
+            f"{folder}: it holds real recordings, such as {path.relative_to(folder)}.\n"
+            "Name another folder, so that training does not mix the two.",
+        )
     paths = []
     for scene in scenes:
         for number in range(1, recordings + 1):
