@@ -9,7 +9,6 @@ from neuromast_export.board_files import c_library
 from neuromast_export.boards import Board
 from neuromast_export.elf import read_image
 from neuromast_export.extremes import extreme_inputs
-from neuromast_export.formats import c
 from neuromast_export.formats.metadata import Files
 from neuromast_export.native import library_source
 from neuromast_export.processor import Processor
@@ -40,7 +39,7 @@ def footprints(model: Model, name: str, board: Board, files: Files) -> list[Foot
     """Return the footprint of each form in `files`."""
     found = []
     if board.target:
-        library, stack_bytes = _library(model, name, board)
+        library, stack_bytes = _library(model, name, board, files)
         found.append(library)
     if board.firmware:
         image = read_image(files[f"{name}.elf"])
@@ -78,7 +77,7 @@ def _memory_bytes(model: Model) -> int:
     return int(state + 2 * model.sizes.inputs + 4 * model.columns)
 
 
-def _library(model: Model, name: str, board: Board) -> tuple[Footprint, int]:
+def _library(model: Model, name: str, board: Board, files: Files) -> tuple[Footprint, int]:
     if board.is_64_bit:
         entry = (
             "void entry(void *state, int16_t *input, int32_t *row) { neuromast_step(input, row); }"
@@ -86,7 +85,7 @@ def _library(model: Model, name: str, board: Board) -> tuple[Footprint, int]:
         sources = {"model.c": (library_source(model) + entry).encode()}
         processor = Processor(board, sources, "entry", _memory_bytes(model))
     else:
-        processor = c_processor(model, name, board, c.files(model, name))
+        processor = c_processor(model, name, board, files)
     usual = np.reshape(model.self_test.inputs, (-1, model.sizes.inputs))
     extreme = extreme_inputs(model.sizes.inputs, _EXTREMES, np.random.default_rng(0))
     counts = [processor.instructions(row.tobytes()) for row in (*usual, *extreme)]

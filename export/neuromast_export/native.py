@@ -1,5 +1,7 @@
 """The native engine's library: the kernels, specialised to one model."""
 
+from pathlib import Path
+
 from neuromast_edge.engines.native import NativeEngine
 from neuromast_edge.engines.onnx import OnnxEngine
 from neuromast_edge.engines.tflite import TfliteEngine
@@ -32,20 +34,25 @@ def library_source(model: Model) -> str:
     ])  # fmt: skip
 
 
+def model_library(model: Model) -> Path:
+    """Return the model's library for this computer, building it on first use."""
+    return host_library(library_source(model))
+
+
 def native_engine(model: Model) -> NativeEngine:
     """Return the model compiled for this computer."""
-    return NativeEngine(model, host_library(library_source(model)))
+    return NativeEngine(model, model_library(model))
 
 
 def onnx_engine(model: Model) -> OnnxEngine:
     """Return the model with its network in onnxruntime."""
     from neuromast_export.formats.onnx import integer_graph
 
-    return OnnxEngine(model, host_library(library_source(model)), integer_graph(model))
+    return OnnxEngine(model, model_library(model), integer_graph(model))
 
 
 def tflite_engine(model: Model) -> TfliteEngine:
     """Return the model with its network in LiteRT."""
     from neuromast_export.formats.tflite import flatbuffer
 
-    return TfliteEngine(model, host_library(library_source(model)), flatbuffer(model))
+    return TfliteEngine(model, model_library(model), flatbuffer(model))

@@ -21,10 +21,10 @@ from neuromast_edge.model import Model
 from neuromast_edge.model_file import encode
 from neuromast_export.board_files import edge_runtime
 from neuromast_export.boards import Board
-from neuromast_export.compiler import build, host_library, scratch_folder
+from neuromast_export.compiler import build, scratch_folder
 from neuromast_export.footprint import c_processor
 from neuromast_export.formats.metadata import Files
-from neuromast_export.native import library_source
+from neuromast_export.native import model_library
 from neuromast_export.templating import filled
 from neuromast_sim.emulators import installed, program
 
@@ -74,7 +74,7 @@ def _output(job: Job, command: Sequence[object], folder: Path, given: bytes, **e
 
 def in_python(job: Job, python: Sequence[object], engine: str) -> Rows:
     """Run an engine in another interpreter for this computer's architecture."""
-    library = host_library(library_source(job.model)).read_bytes()
+    library = model_library(job.model).read_bytes()
     ours = {f"{job.name}.nm": encode(job.model), job.name + LIBRARY_SUFFIX: library}
     with scratch_folder(job.files | edge_runtime() | ours) as folder:
         command = [*python, _RUN_ENGINE, folder / f"{job.name}.nm", engine]

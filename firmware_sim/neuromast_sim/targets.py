@@ -10,10 +10,9 @@ from neuromast_edge.engines.onnx import OnnxEngine
 from neuromast_edge.engines.tflite import TfliteEngine
 from neuromast_edge.errors import choose, require
 from neuromast_export.boards import Board, board_names, read_board
-from neuromast_export.compiler import host_library
 from neuromast_export.exporting import FORMATS
 from neuromast_export.formats.micropython import compiled, kernels_source
-from neuromast_export.native import library_source, native_engine
+from neuromast_export.native import model_library, native_engine
 from neuromast_sim import machines
 from neuromast_sim.emulators import Missing, installed
 from neuromast_sim.machines import Job, Rows
@@ -32,7 +31,7 @@ class Target:
 
 
 def _split(engine: type[OnnxEngine | TfliteEngine], suffix: str, job: Job) -> Rows:
-    library = host_library(library_source(job.model))
+    library = model_library(job.model)
     return engine(job.model, library, job.files[job.name + suffix]).run(job.inputs)
 
 

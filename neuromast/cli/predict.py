@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from neuromast import api
 from neuromast_edge.kernels.decision import BEST, LABEL
-from neuromast_edge.readers import read_recording, recordings_at
+from neuromast_edge.readers import recordings_at
 from neuromast_edge.results import Results
 
 _LINES = 1 << 15  # formatted at a time
@@ -20,7 +20,7 @@ def run(model: Path, inputs: Sequence[Path], engine: str = "native") -> None:
     loaded = api.load(model, engine)
     # Every file is read before any line is printed, so a bad one leaves no partial output.
     files = [file for path in inputs for file in recordings_at(path)]
-    answers = [(path, loaded.predict_recording(read_recording(path))) for path in files]
+    answers = [(path, loaded.predict_file(path)) for path in files]
     for path, results in answers:
         for start in range(0, len(results), _LINES):
             sys.stdout.write(json_lines(str(path), start, results[start : start + _LINES]))
